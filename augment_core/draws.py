@@ -1,0 +1,56 @@
+"""Randomness as a function of a key, such as (seed, epoch, step), and a row's number.
+
+Nothing here uses a library's generator, so no upgrade can change the rows.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+Indices = NDArray[np.intp]
+
+
+def row_seeds(count: int, *key: object) -> NDArray[np.uint64]:
+    """One distinct seed per row: SplitMix64, started from a hash of the key."""
+    digest = hashlib.blake2b(repr(key).encode(), digest_size=8).digest()
+    state = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    state += np.uint64(int.from_bytes(digest, "little"))
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+def permutation(count: int, *key: object) -> Indices:
+    return np.argsort(row_seeds(count, *key))
+
+
+class Draws:
+    """One row's random choices: the high bits of a 64-bit linear congruential generator."""
+
+    __slots__ = ("_state",)
+
+    def __init__(self, seed: int) -> None:
+        self._state = seed
+
+    def below(self, count: int) -> int:
+        state = (self._state * 6364136223846793005 + 1442695040888963407) & 0xFFFFFFFFFFFFFFFF
+        self._state = state
+        return state * count >> 64
+
+    def chance(self, rate: float) -> bool:
+        return self.below(1 << 30) < rate * (1 << 30)
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def sample(self, items: Sequence[T], count: int) -> list[T]:
+        """Up to `count` of the items, in random order."""
+        pool = list(items)
+        for index in range(min(count, len(pool) - 1)):
+            other = index + self.below(len(pool) - index)
+            pool[index], pool[other] = pool[other], pool[index]
+        return pool[:count]

@@ -1,0 +1,88 @@
+"""EDA's four word operations, kept away from protected spans."""
+
+from augment_core.draws import Draws
+from augment_core.example import Example, Range, covered
+from augment_core.methods.deletion import deletion
+from augment_core.methods.spec import Kit
+from augment_core.plan import Edit, Plan, edited
+from augment_core.words import bare_words, edges_of
+
+
+def sr(
+    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+) -> Plan | None:
+    """Replace a share alpha of the words with synonyms."""
+    free, count = _free_words(example, kit, alpha)
+    choices = kit.synonyms[synonyms].for_words(example.text, free)
+    edits = [(*word, (draws.pick(options),)) for word, options in draws.sample(choices, count)]
+    return edited(example, edits) if edits else None
+
+
+def ri(
+    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+) -> Plan | None:
+    """Insert synonyms of the text's own words at random places, alpha for each word."""
+    free, count = _free_words(example, kit, alpha)
+    choices = kit.synonyms[synonyms].for_words(example.text, free, in_place=False)
+    if not choices or not count:
+        return None
+    edges = edges_of(example)
+    inside = covered(len(example.text), kit.task.protected(example), interior=True)
+    places = [at for at in (*edges[::2], edges[-1]) if not inside[at]]
+    edits: list[Edit] = []
+    for _ in range(count if places else 0):
+        at, synonym = draws.pick(places), draws.pick(draws.pick(choices)[1])
+        edits.append((at, at, (f" {synonym}" if at == edges[-1] else f"{synonym} ",)))
+    return edited(example, edits)
+
+
+def rs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan | None:
+    """Swap two random words, alpha times for each word."""
+    free, count = _free_words(example, kit, alpha)
+    if len(free) < 2 or not count:
+        return None
+    moved: dict[Range, Range] = {}
+    for _ in range(count):
+        index = draws.below(len(free))
+        one, other = free[index], free[index - 1 - draws.below(len(free) - 1)]
+        moved[one], moved[other] = moved.get(other, other), moved.get(one, one)
+    return edited(example, [(*place, ((example, *word),)) for place, word in moved.items()])
+
+
+def rd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan | None:
+    """Delete each word with chance alpha."""
+    text, protected = example.text, kit.task.protected(example)
+    doomed = [word for word in _free_words(example, kit, alpha)[0] if draws.chance(alpha)]
+    if doomed and not protected and len(doomed) == len(bare_words(example)):
+        doomed.pop(draws.below(len(doomed)))
+    # Neighbours go as one run, so that they do not claim the same space.
+    guarded = covered(len(text), protected)
+    runs: list[Range] = []
+    for start, end in doomed:
+        gap = text[runs[-1][1] : start] if runs else None
+        if isinstance(gap, str) and _only_blanks(gap) and guarded.find(1, runs[-1][1], start) < 0:
+            start = runs.pop()[0]
+        runs.append((start, end))
+    edits = [deletion(text, start, end, guarded, keep_lines=True) for start, end in runs]
+    return edited(example, edits) if edits else None
+
+
+def eda(
+    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+) -> Plan | None:
+    """Apply one of sr, ri, rs and rd, chosen afresh for each row."""
+    if draws.chance(0.5):
+        return draws.pick((sr, ri))(example, draws, kit, alpha=alpha, synonyms=synonyms)
+    return draws.pick((rs, rd))(example, draws, kit, alpha=alpha)
+
+
+def _free_words(example: Example, kit: Kit, alpha: float) -> tuple[list[Range], int]:
+    """The words outside protected spans, and EDA's number of edits for this text."""
+    words = bare_words(example)
+    guarded = covered(len(example.text), kit.task.protected(example))
+    free = [word for word in words if guarded.find(1, *word) < 0]
+    return free, max(1, int(alpha * len(words))) if alpha else 0
+
+
+def _only_blanks(gap: str) -> bool:
+    return not gap.strip() and len(f"{gap}.".splitlines()) == 1

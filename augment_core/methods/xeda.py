@@ -1,0 +1,100 @@
+"""xEDA: masking, deleting, inserting and swapping whole sentences."""
+
+from augment_core.draws import Draws
+from augment_core.example import Example, Range, covered, sentences, trimmed
+from augment_core.methods.deletion import deletion
+from augment_core.methods.spec import Kit
+from augment_core.plan import Break, Edit, Kept, Plan, edited, whole
+from augment_core.words import bare, edges_of, words_in
+
+
+def masking(
+    example: Example, draws: Draws, kit: Kit, *, alpha: float = 1.0, token: str = ""
+) -> Plan | None:
+    """In each unprotected sentence, with chance alpha, mask every word after a random one."""
+    edges = edges_of(example)
+    mask = (token or kit.mask,)
+    edits: list[Edit] = []
+    for sentence in _unprotected(example, _guarded(example, kit)):
+        if draws.chance(alpha) and (words := bare(example.text, words_in(edges, *sentence))):
+            edits += [(start, end, mask) for start, end in words[draws.below(len(words)) + 1 :]]
+    return edited(example, edits) if edits else None
+
+
+def xrd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan | None:
+    """With chance alpha, delete one unprotected sentence."""
+    if not draws.chance(alpha):
+        return None
+    guarded = _guarded(example, kit)
+    free = _unprotected(example, guarded)
+    if not free or free[0] == (0, len(example.text)):
+        return None
+    start, end = trimmed(example, *draws.pick(free))
+    return edited(example, [deletion(example.text, start, end, guarded, keep_lines=False)])
+
+
+def xri(
+    example: Example,
+    draws: Draws,
+    kit: Kit,
+    *,
+    alpha: float = 0.5,
+    n: int = 3,
+    partners: str = "careful",
+) -> Plan | None:
+    """n times, with chance alpha, insert a sentence of another text beside a random sentence."""
+
+    def a_sentence(other: Example) -> Kept:
+        return other, *trimmed(other, *draws.pick(sentences(other)))
+
+    taken: tuple[Kept, ...] = ()
+    edits: list[Edit] = []
+    for _ in range(n):
+        if draws.chance(alpha) and (
+            piece := kit.partners.borrow(
+                example, draws, a_sentence, careful=partners == "careful", besides=taken
+            )
+        ):
+            taken += (piece,)
+            edits.append(
+                _insertion(example, draws.pick(draws.pick(sentences(example))), piece, kit)
+            )
+    return edited(example, edits) if edits else None
+
+
+def simple_xri(
+    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5, partners: str = "careful"
+) -> Plan | None:
+    """With chance alpha, put another text at the start or the end."""
+    if not draws.chance(alpha):
+        return None
+    piece = kit.partners.borrow(example, draws, whole, careful=partners == "careful")
+    if piece is None:
+        return None
+    return edited(example, [_insertion(example, draws.pick((0, len(example.text))), piece, kit)])
+
+
+def xrs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan | None:
+    """With chance alpha, swap two sentences."""
+    if not draws.chance(alpha) or len(ranges := sentences(example)) < 2:
+        return None
+    one, other = (trimmed(example, *sentence) for sentence in draws.sample(ranges, 2))
+    return edited(
+        example,
+        [(*one, ((example, *other), Break())), (*other, ((example, *one), Break()))],
+    )
+
+
+def _guarded(example: Example, kit: Kit) -> bytearray:
+    return covered(len(example.text), kit.task.protected(example))
+
+
+def _unprotected(example: Example, guarded: bytearray) -> list[Range]:
+    return [(start, end) for start, end in sentences(example) if guarded.find(1, start, end) < 0]
+
+
+def _insertion(example: Example, at: int, piece: Kept, kit: Kit) -> Edit:
+    if at == len(example.text):
+        return at, at, (Break(kit.task.separator), piece)
+    starts_line = at == 0 or example.text[at - 1] == "\n"
+    return at, at, (piece, Break(kit.task.separator if starts_line else " "))

@@ -1,0 +1,202 @@
+"""Working out a CoNLL file's separator, and which column holds what."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from augment_core.errors import DataError
+from augment_core.readers.columns import folded
+from augment_core.readers.model import Layout, ReadOptions
+from augment_core.tags import parse_tag
+
+Split = Callable[[str], list[str]]
+
+_CHUNK_TYPES = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+_HEADINGS = {
+    "tokens": re.compile(r"(token|word|form|text)s?"),
+    "ner_tags": re.compile(r"(ner?|bio|entity|(ner_|bio_)?(tag|label))s?"),
+}
+SENTENCE_HEADING = re.compile(r"sent(ence)?_?(id|idx|no|#)?")
+# Only ASCII blanks part columns: a no-break or ideographic space can be a token.
+_BLANKS = re.compile(r"[ \t]+")
+
+
+class Table(NamedTuple):
+    layout: Layout
+    split: Split
+    header_line: int  # 0 where there is none
+
+
+def _at_tabs(line: str) -> list[str]:
+    cells = line.split("\t")
+    return [cell.strip(" ") or cell for cell in cells] if " " in line else cells
+
+
+def _at_spaces(line: str) -> list[str]:
+    return _BLANKS.split(line.strip(" \t"))
+
+
+def _at(delimiter: str) -> Split:
+    return lambda line: [cell.strip(" ") for cell in next(csv.reader([line], delimiter=delimiter))]
+
+
+_SPLITS: dict[str, Split] = {"\t": _at_tabs, " ": _at_spaces, ",": _at(","), ";": _at(";")}
+
+
+def is_tag(cell: str, options: ReadOptions) -> bool:
+    return parse_tag(cell) is not None or (bool(options.labels) and cell.isdecimal())
+
+
+def find_table(
+    sample: list[tuple[int, str]], options: ReadOptions, notify: Callable[[str], None]
+) -> Table:
+    """Settle the layout from a sample of numbered lines that are neither blank nor comments."""
+    tabbed = sum("\t" in line.strip(" \t") for _, line in sample) > len(sample) / 2
+    for separator in ("\t",) if tabbed else (" ", ",", ";"):
+        rows = [(number, _SPLITS[separator](line)) for number, line in sample]
+        width = _width([cells for _, cells in rows])
+        rows = [(number, cells[:width]) for number, cells in rows if len(cells) >= width]
+        header_line, header = next(
+            (row for row in rows[:5] if _is_header(row[1], options)), (0, [])
+        )
+        columns = list(zip(*(cells for number, cells in rows if number > header_line), strict=True))
+        tagged = [at for at, cells in enumerate(columns) if _mostly_tags(cells, options)]
+        if width > 1 and columns and (tagged or "ner_tags" in options.columns):
+            layout = _assign(columns, header, tagged, options, notify)
+            written = separator if separator == " " else "\t"
+            return Table(layout._replace(separator=written), _SPLITS[separator], header_line)
+    raise DataError(
+        f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
+        f"{sample[0][1][:60]!r}. For integer tags, give --labels. If it is no NER file, "
+        "check --task."
+    )
+
+
+def _width(rows: list[list[str]]) -> int:
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    while width > 1 and not any(cells[width - 1].strip() for cells in rows if len(cells) >= width):
+        width -= 1
+    return width
+
+
+def _is_header(cells: list[str], options: ReadOptions) -> bool:
+    names = [folded(cell) for cell in cells]
+    return not any(is_tag(cell, options) for cell in cells) and all(
+        folded(options.columns.get(role, "\n")) in names or any(map(usual.fullmatch, names))
+        for role, usual in _HEADINGS.items()
+    )
+
+
+def _mostly_tags(cells: Sequence[str], options: ReadOptions) -> bool:
+    return sum(is_tag(cell, options) for cell in cells) >= len(cells) / 2
+
+
+def _assign(
+    columns: list[tuple[str, ...]],
+    header: list[str],
+    tagged: list[int],
+    options: ReadOptions,
+    notify: Callable[[str], None],
+) -> Layout:
+    chosen = {role: _chosen(role, header, len(columns), options) for role in _HEADINGS}
+    free = [at for at in range(len(columns)) if at not in chosen.values()]
+    index = next((at for at in free if len(columns) > 2 and _counts_tokens(columns[at])), None)
+    tag = chosen["ner_tags"]
+    if tag is None:
+        tag = _tag_column(columns, [at for at in tagged if at in free and at != index], notify)
+    token = chosen["tokens"]
+    if token is None:
+        rest = [at for at in free if at not in (index, tag)]
+        token = _token_column(columns, [at for at in rest if at not in tagged] or rest)
+    if token == tag:
+        raise DataError("--column gives the tokens and the tags the same column.")
+
+    names = [f"column_{at + 1}" for at in range(len(columns))]
+    for at, name in enumerate(header):
+        if name and header.count(name) == 1 and name not in (*_HEADINGS, "id", "comments"):
+            names[at] = name
+    names[token], names[tag] = "tokens", "ner_tags"
+    counter = None if index is None else (names[index], int(columns[index][0]))
+    return Layout(columns=tuple(names), index=counter)
+
+
+def _chosen(role: str, header: list[str], width: int, options: ReadOptions) -> int | None:
+    names = [folded(name) for name in header]
+    if (wanted := options.columns.get(role)) is None:
+        named = [at for at, name in enumerate(names) if _HEADINGS[role].fullmatch(name)]
+        return named[0] if len(named) == 1 else None
+    if folded(wanted) in names:
+        return names.index(folded(wanted))
+    if wanted.isdecimal() and 1 <= int(wanted) <= width:
+        return int(wanted) - 1
+    raise DataError(f"--column {role}={wanted} names no column. Give a number from 1 to {width}.")
+
+
+def _counts_tokens(cells: Sequence[str]) -> bool:
+    first = cells[0]
+    steps = sum(
+        cell == first or (before.isdecimal() and cell == str(int(before[:9]) + 1))
+        for before, cell in zip(("", *cells), cells, strict=False)
+    )
+    return first in ("0", "1") and steps >= len(cells) * 0.9 and str(int(first) + 1) in cells
+
+
+def _tag_column(
+    columns: list[tuple[str, ...]], candidates: list[int], notify: Callable[[str], None]
+) -> int:
+    if not candidates:
+        raise DataError("no other column holds tags. Name it with --column ner_tags=NUMBER.")
+    if len(candidates) == len(columns) == 2:
+        return 1  # a handful of tokens that are spelt like tags, such as "I"
+    types = {
+        at: {tag.label for tag in map(parse_tag, set(columns[at])) if tag} for at in candidates
+    }
+    not_chunks = [
+        at for at in candidates if not types[at] & {"NP", "VP"} or types[at] - _CHUNK_TYPES - {""}
+    ]
+    candidates = not_chunks or candidates
+    inside = {at: {row for row, tag in enumerate(columns[at]) if tag != "O"} for at in candidates}
+    outer, *others = sorted(candidates, key=lambda at: -len(inside[at]))
+    # A sparse column within another's entities is a nested layer, as in GermEval.
+    if all(
+        len(inside[at] - inside[outer]) * 20 <= len(inside[at]) <= len(inside[outer]) / 2
+        for at in others
+    ):
+        if any(inside[at] for at in others):
+            notify(
+                f"column {outer + 1} holds the tags, and column {others[0] + 1} a nested layer. "
+                f"To use that one, give --column ner_tags={others[0] + 1}."
+            )
+        return outer
+    raise _ambiguous("ner_tags", candidates, columns)
+
+
+def _token_column(columns: list[tuple[str, ...]], candidates: list[int]) -> int:
+    if not candidates:
+        raise DataError("no column is left for the tokens. Name it with --column tokens=NUMBER.")
+    worded = [at for at in candidates if not all(map(str.isdecimal, columns[at]))] or candidates
+    first, *others = [at for at in worded if not _names_sentences(columns[at])] or worded
+    # Tokens come first by custom. Doubt that only when another column is far more varied.
+    if rivals := [at for at in others if len(set(columns[at])) > 1.25 * len(set(columns[first]))]:
+        raise _ambiguous("tokens", [first, *rivals], columns)
+    return first
+
+
+def _names_sentences(cells: Sequence[str]) -> bool:
+    """Whether the column mostly repeats its last cell, as a sentence or document id does."""
+    return (
+        sum(before == cell for before, cell in zip(cells, cells[1:], strict=False)) > len(cells) / 2
+    )
+
+
+def _ambiguous(role: str, candidates: list[int], columns: list[tuple[str, ...]]) -> DataError:
+    shown = " and ".join(
+        f"column {at + 1} ({', '.join(map(repr, list(dict.fromkeys(columns[at]))[:3]))})"
+        for at in candidates
+    )
+    return DataError(
+        f"it is ambiguous which column holds the {role}: {shown} all could. "
+        f"Choose with --column {role}=NUMBER."
+    )

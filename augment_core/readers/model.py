@@ -1,0 +1,133 @@
+"""What readers are told, what they hand on, and what they report."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from augment_core.example import Span, Text
+from augment_core.tags import Scheme
+
+LONGEST_TEXT = 20_000_000  # characters
+LONGEST_LINE = 128 * 2**20
+LONGEST_DOCUMENT = 2**30  # a file that must be parsed whole
+DEEPEST_KEPT_VALUE = 20
+INPUT_FORMATS = ("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "parquet", "arrow")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    task: str
+    input_format: str | None = None
+    encoding: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    repair_offsets: bool = False
+    split: str | None = None
+    keep_layout: bool = False  # carry every CoNLL column, for writing CoNLL
+    # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
+    answers: Literal["located", "listed", "ignored"] = "located"
+
+
+class Row(NamedTuple):
+    """One item of a file, before any task has looked at it."""
+
+    place: str
+    value: Any
+    fault: str = ""  # why the item could not be parsed; `value` is then its text
+
+
+class Layout(NamedTuple):
+    """How a CoNLL file lays out a line."""
+
+    separator: str = "\t"
+    columns: tuple[str, ...] = ("tokens", "ner_tags")
+    index: tuple[str, int] | None = None  # a column that counts tokens, and its first number
+
+    @property
+    def extras(self) -> list[str]:
+        fixed = ("tokens", "ner_tags", self.index and self.index[0])
+        return [name for name in self.columns if name not in fixed]
+
+
+class Source(NamedTuple):
+    container: str
+    rows: Iterator[Row]
+    class_labels: Mapping[str, tuple[str, ...]] = {}
+    layout: Layout | None = None
+
+
+class Record(NamedTuple):
+    """One checked example."""
+
+    id: str | None
+    text: Text
+    spans: Sequence[Span] = ()
+    fields: tuple[str, ...] = ()  # in the order of the task's `fields`
+    kept: Mapping[str, Any] = {}
+    cells: Mapping[str, list[Any]] = {}  # columns with one value per token
+
+
+class Shape(NamedTuple):
+    """How one file's rows become records."""
+
+    name: str
+    parse: Callable[[dict[str, Any]], Record]
+    columns: Mapping[str, str]  # by role
+    also_reads: tuple[str, ...] = ()
+
+
+class BadRecordError(Exception):
+    def __init__(self, reason: str, hint: str = "") -> None:
+        self.reason, self.hint = reason, hint
+
+
+class UnusableRecordError(BadRecordError):
+    """A sound record that holds no example, such as a yes/no question. Counted; never fatal."""
+
+
+class Problem(NamedTuple):
+    file: str
+    place: str
+    reason: str
+    hint: str
+    record: Any
+
+    def __str__(self) -> str:
+        return f"{self.file}, {self.place}: {self.reason}"
+
+
+class TokenColumn(NamedTuple):
+    kind: type
+    scheme: Scheme | None  # set for a column that itself holds tags
+
+
+@dataclass
+class FileReport:
+    name: str
+    sha256: str = ""
+    format: str = ""
+    records: int = 0
+    columns: Mapping[str, str] = field(default_factory=dict)
+    evidence: Counter[str] = field(default_factory=Counter)  # of the tag scheme
+    layout: Layout | None = None
+    class_names: tuple[str, ...] = ()  # of integer tags or labels
+
+
+@dataclass
+class Report:
+    """Everything that reading found, besides the records."""
+
+    files: list[FileReport] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    unusable: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    left_out: dict[str, None] = field(default_factory=dict)
+    token_columns: dict[str, TokenColumn] = field(default_factory=dict)
+    repaired: int = 0
+    renamed: int = 0
+
+    def notify(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)

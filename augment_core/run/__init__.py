@@ -1,0 +1,1 @@
+"""Running a recipe: the corpus, its epochs, and the shards they become."""

@@ -1,0 +1,57 @@
+"""Byte strings in Arrow's layout, memory-mapped so that forked workers share one copy."""
+
+import mmap
+import tempfile
+from array import array
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from augment_core.draws import Indices
+
+
+class Blobs:
+    def __init__(self, data: Any, offsets: Any) -> None:
+        self._data = memoryview(data)
+        self._offsets = memoryview(offsets)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As NumPy arrays, they reach Ray's workers through shared memory.
+        return Blobs, (np.asarray(self._data), np.asarray(self._offsets))
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, index: int) -> memoryview:
+        return self._data[self._offsets[index] : self._offsets[index + 1]]
+
+    def string(self, index: int) -> str:
+        return str(self._data[self._offsets[index] : self._offsets[index + 1]], "utf-8")
+
+    @property
+    def size(self) -> int:
+        return len(self._data)
+
+    def take(self, indices: Indices) -> pa.Array:
+        """Some of the strings as a fresh Arrow array, without passing through Python."""
+        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
+        strings = pa.Array.from_buffers(pa.large_string(), len(self), buffers)
+        return strings.take(indices).cast(pa.string())
+
+
+class BlobWriter:
+    def __init__(self) -> None:
+        # The file has no name, so nothing is left of it however the process ends.
+        self._file = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115
+        self._offsets = array("q", [0])
+
+    def add(self, blob: bytes | memoryview) -> None:
+        self._offsets.append(self._offsets[-1] + self._file.write(blob))
+
+    def finish(self) -> Blobs:
+        with self._file as file:
+            file.flush()
+            empty = not self._offsets[-1]
+            data = b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return Blobs(data, self._offsets)

@@ -1,0 +1,44 @@
+"""Making shards on an existing Ray cluster."""
+
+import logging
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, TypeVar
+
+from augment_core.errors import RunError, TextmosaicError, require
+
+S = TypeVar("S")
+T = TypeVar("T")
+R = TypeVar("R")
+
+_RETRIES = 5  # of a task whose worker or node was lost
+
+
+def ray_map(
+    function: Callable[[S, T], R], shared: S, tasks: Sequence[T], address: str
+) -> Generator[R, None, None]:
+    """`function(shared, task)` for each task, in the order they finish."""
+    ray = require("ray", "ray", "--ray")
+    try:
+        ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise RunError(f"Cannot reach a Ray cluster at {address}: {error}") from error
+    pending: list[Any] = []
+    try:
+        remote = ray.remote(max_retries=_RETRIES)(function)
+        stored = ray.put(shared)
+        pending = [remote.remote(stored, task) for task in tasks]
+        while pending:
+            done, pending = ray.wait(pending)
+            yield ray.get(done[0])
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", error)
+        if isinstance(cause, TextmosaicError):
+            raise cause from None
+        raise RunError(
+            f"A Ray task failed: {str(cause).strip().splitlines()[-1]} Every node needs this version "
+            "of textmosaic, and the output folder at the same path. The same command resumes."
+        ) from error
+    finally:
+        for task in pending:
+            ray.cancel(task, force=True)
+        ray.shutdown()

@@ -1,0 +1,119 @@
+"""An epoch's rows, by column, in batches of bounded size."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+import pyarrow as pa
+
+from augment_core.draws import Indices
+from augment_core.example import RISKY_PARTNER, TOO_LONG, TRIMMED, Example
+from augment_core.run.job import Job
+from augment_core.run.stages import build_stages
+from augment_core.tasks import ner
+from augment_core.tasks.spec import Columns, as_dicts
+
+BATCH_ROWS = 1024
+# Far below Arrow's 2 GB of text in one array, even at four bytes a character.
+_BATCH_CHARACTERS = 16_000_000
+_MARKS = {"risky_partners": RISKY_PARTNER, "trimmed": TRIMMED, "too_long": TOO_LONG}
+COUNTS = ("rows", "unchanged", *_MARKS)
+
+
+class Batch(NamedTuple):
+    columns: Columns
+    counts: Counter[str]
+
+
+class Epoch:
+    def __init__(self, job: Job, number: int) -> None:
+        self.job, self.number = job, number
+        self._row, self._owners, order = build_stages(job, number)
+        assert order is not None
+        self._order = order
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def example(self, index: int) -> Example:
+        return self._row(int(self._order[index]))
+
+    def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        slots = self._order[start:stop]
+        while len(slots):
+            rows, size = [], 0
+            for slot in slots[:BATCH_ROWS].tolist():
+                rows.append(row := self._row(slot))
+                text = row.text
+                size += len(row.summary) + (len(text) if type(text) is str else sum(map(len, text)))
+                if size > _BATCH_CHARACTERS:
+                    break
+            yield Batch(self._columns(rows, slots[: len(rows)]), self._counts(rows))
+            slots = slots[len(rows) :]
+
+    def dicts(self, start: int = 0, stop: int | None = None) -> Iterator[dict[str, Any]]:
+        return chain.from_iterable(as_dicts(batch.columns) for batch in self.batches(start, stop))
+
+    def _columns(self, rows: list[Example], slots: Indices) -> Columns:
+        corpus = self.job.corpus
+        positions = self._owners[slots]
+        copies: Any = 0
+        if len(self._owners) > len(corpus):
+            copies = slots - np.searchsorted(self._owners, positions)
+        sources = [row.sources for row in rows]
+        source_ids = pa.ListArray.from_arrays(
+            np.fromiter(accumulate(map(len, sources), initial=0), np.int32),
+            corpus.ids.take(np.fromiter(chain.from_iterable(sources), np.intp)),
+        )
+        return {
+            **self.job.task.columns(corpus, rows, positions),
+            "id": self.job.row_ids.take(copies * len(corpus) + positions),
+            "source_ids": source_ids,
+            "epoch": pa.array(np.full(len(rows), self.number, np.int32)),
+            **ner.token_columns(corpus, rows),
+            **{name: values.take(positions) for name, values in corpus.kept.items()},
+        }
+
+    def _counts(self, rows: list[Example]) -> Counter[str]:
+        counts = Counter(rows=len(rows), unchanged=sum(map(self.job.corpus.is_unchanged, rows)))
+        for marks in (row.marks for row in rows if row.marks):
+            counts.update(name for name, bit in _MARKS.items() if marks & bit)
+        return counts
+
+
+_latest: Epoch | None = None
+
+
+def epoch_of(job: Job, number: int) -> Epoch:
+    """An epoch, reusing this process's last one: its shards mostly come one after another."""
+    global _latest
+    if _latest is None or _latest.job is not job or _latest.number != number:
+        _latest = Epoch(job, number)
+    return _latest
+
+
+def epoch_size(job: Job, number: int) -> int:
+    repeats = any(step.method.kind == "repeat" for step in job.recipe.steps)
+    return len(Epoch(job, number)) if repeats else len(job.row_ids)
+
+
+def schema_of(job: Job) -> pa.Schema:
+    corpus = job.corpus
+    types = {
+        **job.task.types(corpus),
+        "id": pa.string(),
+        "source_ids": pa.list_(pa.string()),
+        "epoch": pa.int32(),
+        **ner.token_column_types(corpus),
+        **{name: values.type for name, values in corpus.kept.items()},
+    }
+    features: dict[str, Any] = {}
+    for column, names in corpus.class_labels.items():
+        feature = {"names": names, "_type": "ClassLabel"}
+        is_list = pa.types.is_list(types[column])
+        features[column] = {"feature": feature, "_type": "List"} if is_list else feature
+    metadata = {"huggingface": orjson.dumps({"info": {"features": features}})}
+    return pa.schema(types, metadata if features else None)

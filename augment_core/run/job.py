@@ -1,0 +1,146 @@
+"""A job: a corpus and a recipe, with everything prepared that its rows need."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from augment_core import budget as lengths
+from augment_core.budget import Budget
+from augment_core.methods import synonyms
+from augment_core.methods.inventory import Inventory
+from augment_core.methods.spec import Kit
+from augment_core.partners import Partners
+from augment_core.readers.model import Report
+from augment_core.recipe import Step, parse_recipe
+from augment_core.run.annotate import find_breaks, find_words
+from augment_core.run.blobs import Blobs, BlobWriter
+from augment_core.run.corpus import Corpus
+from augment_core.run.load import load_corpus, take_sample
+from augment_core.run.settings import Settings
+from augment_core.splitter import load_splitter, stop_words
+from augment_core.tasks import TASKS, Task
+
+
+class Recipe(NamedTuple):
+    """What the settings ask for, checked and loaded before any input is read."""
+
+    steps: tuple[Step, ...]
+    tokenizer: Any
+    mask: str
+    synonyms: dict[str, synonyms.Synonyms]
+
+    def needs(self, need: str) -> bool:
+        return any(need in step.method.needs for step in self.steps)
+
+    @property
+    def is_baseline(self) -> bool:
+        return all(step.method.effect is None for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    recipe: Recipe
+    corpus: Corpus
+    kit: Kit
+    budget: Budget | None
+    row_ids: Blobs  # each example's id, then each one's second copy's, and so on
+
+    @property
+    def task(self) -> Task:
+        return self.kit.task
+
+    def describe(self) -> dict[str, Any]:
+        """The resolved settings. Files appear by name and hash, never by path."""
+        settings, recipe = self.settings, self.recipe
+        described = {**asdict(settings), "method": "+".join(map(str, recipe.steps))}
+        for key in ("tokenizer", "spacy_model"):
+            if described[key] and Path(described[key]).exists():
+                described[key] = Path(described[key]).resolve().name
+        if recipe.tokenizer is not None:
+            described["tokenizer_sha256"] = lengths.tokenizer_digest(recipe.tokenizer)
+        if digests := [table.digest for table in recipe.synonyms.values() if table.digest]:
+            described["synonyms_sha256"] = digests
+        return described
+
+
+def prepare(
+    inputs: Iterable[Any],
+    settings: Settings,
+    report: Report,
+    workers: int | None = 1,
+    *,
+    keep_layout: bool = False,
+    traced: bool = False,
+) -> Job:
+    recipe = load_recipe(settings, report.notify)
+    corpus = take_sample(
+        load_corpus(inputs, settings, report, keep_layout=keep_layout), settings, report
+    )
+    return make_job(corpus, settings, recipe, workers, traced=traced)
+
+
+def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
+    steps = parse_recipe(settings.method, TASKS[settings.task], notify)
+    tokenizer = lengths.load_tokenizer(settings.tokenizer) if settings.tokenizer else None
+    mask = tokenizer and lengths.mask_token(tokenizer)
+    if tokenizer and not mask and any(step.options.get("token") == "" for step in steps):
+        notify("The tokenizer has no mask token, so masking writes [MASK]. Set one with token=.")
+    tables = {}
+    for name in (step.options["synonyms"] for step in steps if "synonyms" in step.options):
+        if name or settings.lang == "en":
+            tables[name] = synonyms.from_file(name) if name else synonyms.built_in()
+        else:
+            notify("The built-in synonyms are English, so none are used. Give synonyms=FILE.")
+            tables[name] = synonyms.Synonyms({})
+    recipe = Recipe(steps, tokenizer, mask or "[MASK]", tables)
+    if recipe.needs("sentences"):
+        load_splitter(settings.lang, settings.spacy_model)
+    return recipe
+
+
+def make_job(
+    corpus: Corpus,
+    settings: Settings,
+    recipe: Recipe,
+    workers: int | None = 1,
+    *,
+    traced: bool = False,
+) -> Job:
+    if recipe.needs("sentences"):
+        corpus = replace(corpus, breaks=find_breaks(corpus, settings, workers))
+    if recipe.needs("words") or settings.max_length:
+        corpus = replace(corpus, words=find_words(corpus, workers))
+    corpus = replace(corpus, traced=traced or bool(corpus.tagging.token_columns))
+
+    inventory = Inventory(corpus)
+    if recipe.needs("mentions"):
+        inventory.list_mentions()
+    if recipe.needs("tokens"):
+        inventory.list_tokens(stop_words(settings.lang))
+    budget = None
+    if settings.max_length:
+        budget = Budget(settings.max_length, recipe.tokenizer, corpus.fields.get("question"))
+    kit = Kit(
+        TASKS[settings.task], Partners(corpus, budget), recipe.mask, recipe.synonyms, inventory
+    )
+    copies = (
+        2 ** sum(step.method.kind == "repeat" for step in recipe.steps) + settings.keep_original
+    )
+    return Job(settings, recipe, corpus, kit, budget, _row_ids(corpus.ids, copies))
+
+
+def _row_ids(ids: Blobs, copies: int) -> Blobs:
+    if copies == 1:
+        return ids
+    names = [ids.string(position) for position in range(len(ids))]
+    taken, writer = set(names), BlobWriter()
+    for copy in range(1, copies + 1):
+        for name in names:
+            number, unique = copy, name
+            while copy > 1 and (unique := f"{name}#{number}") in taken:
+                number += 1
+            taken.add(unique)
+            writer.add(unique.encode())
+    return writer.finish()

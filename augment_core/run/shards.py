@@ -1,0 +1,133 @@
+"""Making one shard. The process pool, array jobs and Ray all call `make_shard`."""
+
+import hashlib
+import io
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import orjson
+
+from augment_core.run.epoch import COUNTS, epoch_of, epoch_size, schema_of
+from augment_core.run.job import Job
+from augment_core.writers import Format, Target, jsonl
+
+Receipt = dict[str, Any]  # a shard's entry in the manifest
+
+
+class Shard(NamedTuple):
+    epoch: int
+    number: int
+    start: int
+    stop: int
+
+    def path(self, file_format: Format) -> str:
+        return f"epoch-{self.epoch:03}/shard-{self.number:05}{file_format.suffix}"
+
+
+@dataclass
+class Tally:
+    """What has been written to one file."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    date_columns: set[str] | None = None  # those that hold nothing but dates
+
+    def add(self, other: "Tally") -> None:
+        self.counts += other.counts
+        first = self.date_columns is None
+        self.date_columns = other.date_columns if first else self.date_columns & other.date_columns  # type: ignore[operator]
+
+
+class Order(NamedTuple):
+    """What every shard of a run has in common."""
+
+    job: Job
+    format: Format
+    folder: Path = Path()
+    scratch: Path = Path()  # on the folder's file system
+    receipts: Path = Path()
+
+    @property
+    def target(self) -> Target:
+        return Target(schema_of(self.job), self.job.corpus, self.job.settings.lang)
+
+
+def list_shards(job: Job, size: int) -> list[Shard]:
+    shards = []
+    for epoch in range(job.settings.epochs):
+        rows = epoch_size(job, epoch)
+        for number, start in enumerate(range(0, rows, size)):
+            shards.append(Shard(epoch, number, start, min(start + size, rows)))
+    return shards
+
+
+def encode_shard(order: Order, shard: Shard, tally: Tally) -> Iterator[Any]:
+    target = order.target
+    for columns, counts in epoch_of(order.job, shard.epoch).batches(shard.start, shard.stop):
+        dates = jsonl.date_columns(columns) if order.format.name == "jsonl" else set()
+        tally.add(Tally(counts, dates))
+        yield order.format.encode(columns, target)
+
+
+def make_shard(order: Order, shard: Shard) -> Receipt:
+    path, tally = shard.path(order.format), Tally()
+    (order.folder / path).parent.mkdir(exist_ok=True)
+    with atomic_file(order.folder / path, order.scratch) as file:
+        sink = _HashingSink(file)
+        order.format.write(sink, encode_shard(order, shard, tally), order.target)  # type: ignore[arg-type]
+    receipt = {
+        "path": path,
+        "epoch": shard.epoch,
+        "bytes": sink.tell(),
+        "sha256": sink.digest.hexdigest(),
+        **{name: tally.counts[name] for name in COUNTS},
+        "date_columns": sorted(tally.date_columns or ()),
+    }
+    save_receipt(order, receipt)
+    return receipt
+
+
+def save_receipt(order: Order, receipt: Receipt) -> None:
+    write_atomically(receipt_path(order, receipt["path"]), [orjson.dumps(receipt)], order.scratch)
+
+
+def receipt_path(order: Order, shard_path: str) -> Path:
+    return order.receipts / shard_path.replace("/", ".")
+
+
+@contextmanager
+def atomic_file(path: Path, scratch: Path) -> Iterator[IO[bytes]]:
+    """A file that takes its final name only once it is whole."""
+    temporary = scratch / f"{uuid.uuid4().hex}.partial"
+    try:
+        with temporary.open("wb") as file:
+            yield file
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, parts: Iterable[bytes], scratch: Path) -> None:
+    with atomic_file(path, scratch) as file:
+        file.writelines(parts)
+
+
+class _HashingSink(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._size = file, 0
+        self.digest = hashlib.sha256()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.digest.update(data)
+        self._size += (written := self._file.write(data))
+        return written
+
+    def tell(self) -> int:
+        return self._size

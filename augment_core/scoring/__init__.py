@@ -1,0 +1,1 @@
+"""Scoring predictions, and merging those of several models."""

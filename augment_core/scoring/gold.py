@@ -1,0 +1,57 @@
+"""The labelled set that predictions are scored against."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from augment_core.errors import DataError, plural
+from augment_core.example import Text
+from augment_core.readers import raise_problems, read_records
+from augment_core.readers.model import Record, Report
+from augment_core.run.settings import Settings
+from augment_core.words import count_words
+
+
+class Item(NamedTuple):
+    id: str
+    text: Text
+    reference: Any  # accepted answers, entity spans, a summary or a label
+    question: str = ""
+
+    @property
+    def length(self) -> int:
+        return count_words(self.text)
+
+
+class Gold(NamedTuple):
+    task: str
+    items: list[Item]
+    class_names: tuple[str, ...] = ()
+
+
+def load_gold(
+    inputs: Iterable[Any], settings: Settings, report: Report, *, labelled: bool = True
+) -> Gold:
+    options = replace(settings.reading, answers="listed" if labelled else "ignored")
+    items = [_item(settings.task, record) for record in read_records(inputs, options, report)]
+    if settings.on_error == "fail":
+        raise_problems(report)
+    name = report.files[0].name
+    if not items:
+        raise DataError(f"No usable records in {name}.")
+    if left := len(report.problems) + len(report.unusable):
+        report.notify(f"{name}: left out {plural(left, 'record')} that cannot be scored.")
+    if report.renamed:
+        report.notify(
+            f"{name}: {plural(report.renamed, 'repeated id')} now end in #2, #3 and so on."
+        )
+    return Gold(settings.task, items, report.files[0].class_names)
+
+
+def _item(task: str, record: Record) -> Item:
+    assert record.id is not None
+    if task == "qa":
+        return Item(record.id, record.text, record.kept["answers"], record.fields[0])
+    if task == "summarization":
+        return Item(record.id, record.text, record.fields[0])
+    return Item(record.id, record.text, record.spans if task == "ner" else record.kept["label"])

@@ -1,0 +1,43 @@
+"""Extractive question answering. A span's label is its rank among the gold answers."""
+
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from augment_core.draws import Indices
+from augment_core.example import Example
+from augment_core.tasks.spec import Columns, Task
+
+if TYPE_CHECKING:
+    from augment_core.run.corpus import Corpus
+
+_ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
+
+
+def _types(corpus: "Corpus") -> dict[str, pa.DataType]:
+    text = pa.string()
+    return {"question": text, "context": text, "answers": _ANSWERS, "title": text}
+
+
+def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Columns:
+    return {
+        "question": corpus.fields["question"].take(positions),
+        "context": [row.text for row in rows],
+        "answers": [_answers(row) for row in rows],
+        "title": corpus.fields["title"].take(positions),
+    }
+
+
+def _answers(row: Example) -> dict[str, list[Any]]:
+    if len(row.spans) == 1:
+        start, end, _ = row.spans[0]
+        return {"text": [row.text[start:end]], "answer_start": [start]}
+    ranked = sorted(row.spans, key=itemgetter(2))
+    return {
+        "text": [row.text[start:end] for start, end, _ in ranked],
+        "answer_start": [start for start, _, _ in ranked],
+    }
+
+
+TASK = Task("qa", "first", _types, _columns, ("question", "title"), shares_joined_text=True)

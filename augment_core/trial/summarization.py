@@ -1,0 +1,55 @@
+"""Sequence-to-sequence summarization, decoded greedily."""
+
+from typing import Any
+
+from transformers import AutoConfig, AutoModelForSeq2SeqLM
+
+from augment_core.run.corpus import Corpus
+from augment_core.scoring.gold import Item
+from augment_core.trial.learner import Asked, Learner
+from augment_core.trial.trainer import IGNORED
+from augment_core.trial.training import Training
+
+
+class SummarizationLearner(Learner):
+    def __init__(self, training: Training, corpus: Corpus, lang: str) -> None:
+        super().__init__(training, corpus, lang)
+        is_t5 = AutoConfig.from_pretrained(training.model).model_type == "t5"
+        self._prefix = "summarize: " if is_t5 else ""
+
+    def new_model(self) -> Any:
+        return AutoModelForSeq2SeqLM.from_pretrained(self.training.model)
+
+    def features(self, rows: list[Asked]) -> dict[str, Any]:
+        encoded = self._encode([row.text for row, _ in rows], padding=True, return_tensors="pt")
+        targets = self.tokenizer(
+            text_target=[row.summary for row, _ in rows],
+            truncation=True,
+            max_length=self.training.longest_output,
+            padding=True,
+            return_tensors="pt",
+        )
+        labels = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, IGNORED)
+        return {**encoded, "labels": labels, "decoder_attention_mask": targets["attention_mask"]}
+
+    def predict(self, model: Any, items: list[Item]) -> dict[str, Any]:
+        predictions: dict[str, Any] = dict.fromkeys(item.id for item in items)
+        for indices, batch in self.batches(
+            self._encode([item.text for item in items]), model.device
+        ):
+            made = model.generate(
+                **batch,
+                max_length=self.training.longest_output,
+                num_beams=1,
+                do_sample=False,
+                use_cache=True,
+            )
+            texts = self.tokenizer.batch_decode(made, skip_special_tokens=True)
+            predictions.update(
+                {items[index].id: text for index, text in zip(indices, texts, strict=True)}
+            )
+        return predictions
+
+    def _encode(self, documents: list[Any], **options: Any) -> Any:
+        texts = [self._prefix + document for document in documents]
+        return self.tokenizer(texts, truncation=True, max_length=self.training.window, **options)

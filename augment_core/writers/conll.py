@@ -1,0 +1,75 @@
+"""CoNLL columns, laid out as the input was."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from augment_core.errors import DataError
+from augment_core.example import Example
+from augment_core.readers.model import Layout
+from augment_core.splitter import load_pipeline
+from augment_core.tags import Scheme, encode
+from augment_core.tasks.spec import Columns, as_dicts
+from augment_core.writers.spec import Format, Target
+from augment_core.writers.tokens import covering, tokenize
+
+_UNWRITABLE = re.compile(r"[\t\r\n]|^$|^ +[^ ]|[^ ] +$").search
+
+
+def _check(target: Target) -> None:
+    corpus = target.corpus
+    if others := [name for name in corpus.kept if name != "comments"]:
+        raise DataError(f"CoNLL has no place for --keep {others[0]}, which has no value per token.")
+    for position in range(len(corpus)):
+        if fault := _fault(corpus[position]):
+            name = corpus.ids.string(position)
+            raise DataError(f"CoNLL cannot hold id {name!r}: {fault}. Try --format jsonl.")
+    if not corpus.tokenized:
+        load_pipeline(target.lang, None)
+
+
+def _fault(example: Example) -> str:
+    text, spans = example.text, example.spans
+    if any(_UNWRITABLE(label) for _, _, label in spans if label):
+        return "an entity type holds a tab, a line break or an edge space"
+    if not isinstance(text, str):
+        odd = next(filter(_UNWRITABLE, text), None)
+        return "" if odd is None else f"the token {odd!r} would be lost among the separators"
+    if any(before[1] > after[0] for before, after in pairwise(spans)):
+        return "its entities overlap"
+    return "an entity is blank" if any(text[start:end].isspace() for start, end, _ in spans) else ""
+
+
+def _encode(columns: Columns, target: Target) -> bytes:
+    tagging = target.corpus.tagging
+    layout = tagging.layout or Layout(columns=("tokens", *tagging.token_columns, "ner_tags"))
+    sentences = []
+    for row in as_dicts(columns):
+        if "spans" in row:
+            row.update(_from_spans(row, target.lang))
+        elif tagging.names:
+            row["ner_tags"] = [tagging.names[tag] for tag in row["ner_tags"]]
+        if layout.index:
+            name, first = layout.index
+            row[name] = range(first, first + len(row["tokens"]))
+        cells = zip(*(row[name] for name in layout.columns), strict=True)
+        lines = (
+            layout.separator.join(["_" if c is None else str(c) for c in line]) for line in cells
+        )
+        sentences.append((row.get("comments") or "") + "\n".join(lines) + "\n\n")
+    return "".join(sentences).encode()
+
+
+def _from_spans(row: dict[str, Any], lang: str) -> dict[str, list[str]]:
+    text = row["text"]
+    tokens = tokenize(text, ((span["start"], span["end"]) for span in row["spans"]), lang)
+    spans = [
+        (*covering(tokens, span["start"], span["end"]), span["label"]) for span in row["spans"]
+    ]
+    return {
+        "tokens": [text[start:end] for start, end in tokens],
+        "ner_tags": encode(len(tokens), spans, Scheme()),
+    }
+
+
+CONLL = Format("conll", ".conll", _encode, check=_check, tasks=("ner",))

@@ -1,0 +1,133 @@
+"""The Python API: the rows that `textmosaic augment` writes, without the files."""
+
+import multiprocessing
+import operator
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from multiprocessing.context import get_spawning_popen
+from typing import Any, TypedDict, Unpack
+
+from augment_core.errors import UsageError, plural, unknown
+from augment_core.readers.model import Report
+from augment_core.run.epoch import Epoch
+from augment_core.run.job import Job, prepare
+from augment_core.run.settings import Settings
+
+Row = dict[str, Any]
+PathLike = str | os.PathLike[str]
+# A path, a list of paths, dicts in any layout that a JSONL file may have, or a datasets.Dataset.
+Data = PathLike | Sequence[PathLike] | Iterable[Mapping[str, Any]]
+
+
+class Options(TypedDict, total=False):
+    """The flags of `textmosaic augment` that decide its rows, with the same defaults."""
+
+    seed: int
+    shuffle: bool
+    sample: int | str | None
+    keep_original: bool
+    max_length: int | None
+    tokenizer: str | None
+    lang: str
+    spacy_model: str | None
+    input_format: str | None
+    encoding: str | None
+    split: str | None
+    columns: Mapping[str, str]
+    labels: str | Sequence[str]
+    keep: Sequence[str]
+    on_error: str
+    repair_offsets: bool
+
+
+class TextmosaicWarning(UserWarning):
+    """A notice that the command would print, such as a count of skipped records."""
+
+
+def augment(
+    data: Data, *, task: str, method: str, epochs: int = 1, **options: Unpack[Options]
+) -> list[Row]:
+    """Every row of every epoch, in the order that the command writes them."""
+    job = _prepare(data, task, method, epochs, options)
+    return [row for number in range(epochs) for row in Epoch(job, number).dicts()]
+
+
+class EpochDataset:
+    """One epoch at a time, made on demand. It works as a PyTorch map-style data set.
+
+    `transform` is applied to each row as it is fetched, for instance to tokenize it.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        *,
+        task: str,
+        method: str,
+        transform: Callable[[Row], Any] | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._job = _prepare(data, task, method, 1, options)
+        self._transform = transform
+        # In shared memory, so that set_epoch reaches a DataLoader's persistent workers too.
+        self._number: Any = multiprocessing.RawValue("q", 0)
+        self._made: Epoch | None = None
+
+    @property
+    def epoch(self) -> int:
+        return int(self._number.value)
+
+    def set_epoch(self, epoch: int) -> None:
+        if not 0 <= epoch < 2**31:
+            raise UsageError(f"Epochs count from 0; {epoch} is not one.")
+        self._number.value = epoch
+
+    def __len__(self) -> int:
+        return len(self._current())
+
+    def __getitem__(self, index: int) -> Any:
+        epoch = self._current()
+        index = range(len(epoch))[operator.index(index)]
+        return self._finish(next(epoch.dicts(index, index + 1)))
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._finish, self._current().dicts())
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Shared memory can only be handed to a process as it starts. Other copies stand alone.
+        number = self._number if get_spawning_popen() else self.epoch
+        return {**vars(self), "_number": number, "_made": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(self._number, int):
+            self._number = multiprocessing.RawValue("q", self._number)
+
+    def _current(self) -> Epoch:
+        if self._made is None or self._made.number != self.epoch:
+            self._made = Epoch(self._job, self.epoch)
+        return self._made
+
+    def _finish(self, row: Row) -> Any:
+        return self._transform(row) if self._transform else row
+
+
+def _prepare(data: Data, task: str, method: str, epochs: int, options: Options) -> Job:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise unknown("option", name, Options.__annotations__)
+    is_paths = (
+        isinstance(data, list | tuple)
+        and data
+        and all(isinstance(p, str | os.PathLike) for p in data)
+    )
+    report = Report()
+    job = prepare(data if is_paths else [data], Settings(task, method, epochs, **options), report)  # type: ignore[arg-type]
+    for left in (report.problems, report.unusable):
+        if left:
+            report.notify(f"Left out {plural(len(left), 'record')}. The first: {left[0]}")
+    if report.repaired:
+        report.notify(f"Repaired {plural(report.repaired, 'offset')}.")
+    for notice in report.notices:
+        warnings.warn(notice, TextmosaicWarning, stacklevel=3)
+    return job

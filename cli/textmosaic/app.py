@@ -1,0 +1,65 @@
+"""The `textmosaic` command."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from augment_core import __version__
+from augment_core.errors import TextmosaicError, UsageError
+from textmosaic.commands import augment, ensemble, methods, preview, score, trial, validate
+from textmosaic.terminal import tell
+
+app = typer.Typer(
+    help="Label-safe, reproducible text augmentation for QA, NER, summarization and classification.",
+    epilog=augment.EXAMPLES,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (augment, preview, validate, methods, score, ensemble, trial):
+    name = module.__name__.rpartition(".")[2]
+    app.command(name, epilog=module.EXAMPLES)(getattr(module, name))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"textmosaic {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run the command, and give its exit status."""
+    try:
+        app(arguments, prog_name="textmosaic")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except TextmosaicError as error:
+        tell(f"Error: {error}", "red")
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        tell(f"Error: {error}", "red")
+        return 1
+    return 0
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # rows make many short-lived tuples, and no cycles
+    sys.exit(run())

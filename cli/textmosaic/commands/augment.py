@@ -1,0 +1,216 @@
+import json
+import os
+import sys
+from typing import Annotated, Any
+
+from augment_core.errors import UsageError, plural
+from augment_core.readers.model import Report
+from augment_core.run import manifest
+from augment_core.run.describe import input_counts
+from augment_core.run.epoch import COUNTS
+from augment_core.run.job import Job
+from augment_core.run.output import SHARD_SIZE, Outcome, Output, plan_output
+from augment_core.run.write import augment_to
+from augment_core.writers import FORMATS
+from textmosaic import options as shared
+from textmosaic.options import option
+from textmosaic.terminal import progress_bar, say_json, tell, tell_notices
+
+EXAMPLES = """Examples:
+
+textmosaic augment train.json --task qa --method mosaic --epochs 10 -o out/
+
+textmosaic augment train.conll --task ner --method mosaic:tiles=4 -o more.conll
+
+cat train.jsonl | textmosaic augment --task qa --method masking+xrd | head"""
+
+_WRITING = "Writing"
+_SCALE = "Beyond one process"
+
+
+def augment(
+    task: shared.TaskName,
+    method: shared.Method,
+    inputs: shared.Inputs = None,
+    epochs: Annotated[int, option("How many fresh variants of the data set.")] = 1,
+    seed: shared.Seed = 42,
+    sample: shared.Sample = None,
+    keep_original: shared.KeepOriginal = False,
+    shuffle: shared.Shuffle = True,
+    output: Annotated[
+        str | None,
+        option(
+            "A folder of shards, or one file such as train.jsonl.gz. Default: stdout.",
+            "--output",
+            "-o",
+            metavar="PATH",
+            panel=_WRITING,
+        ),
+    ] = None,
+    format_name: Annotated[
+        str | None,
+        option(
+            f"One of {', '.join(FORMATS)}. Default: arrow in a folder, jsonl on stdout.",
+            "--format",
+            metavar="FORMAT",
+            panel=_WRITING,
+        ),
+    ] = None,
+    shard_size: Annotated[int, option("Most rows in a shard.", panel=_WRITING)] = SHARD_SIZE,
+    overwrite: Annotated[
+        bool, option("Replace an earlier run's files.", "--overwrite", panel=_WRITING)
+    ] = False,
+    as_json: Annotated[
+        bool, option("With -o, print the counts as JSON.", "--json", panel=_WRITING)
+    ] = False,
+    max_length: shared.MaxLength = None,
+    tokenizer: shared.Tokenizer = None,
+    lang: shared.Lang = "en",
+    spacy_model: shared.SpacyModel = None,
+    input_format: shared.InputFormat = None,
+    encoding: shared.Encoding = None,
+    split: shared.Split = None,
+    columns: shared.Columns = None,
+    labels: shared.Labels = None,
+    keep: shared.Keep = None,
+    on_error: shared.OnError = "fail",
+    repair_offsets: shared.RepairOffsets = False,
+    workers: Annotated[
+        int | None, option("Processes. Default: all cores, for a large job.", panel=_SCALE)
+    ] = None,
+    rank: Annotated[int | None, option("This array job's number, from 0.", panel=_SCALE)] = None,
+    world_size: Annotated[
+        int | None, option("How many array jobs share the shards.", panel=_SCALE)
+    ] = None,
+    ray: Annotated[
+        str | None, option("Run on an existing Ray cluster.", metavar="ADDRESS", panel=_SCALE)
+    ] = None,
+) -> None:
+    """Write a fresh, label-safe variant of a data set for each epoch."""
+    settings = shared.settings_from(locals())
+    target = plan_output(
+        settings.task,
+        output,
+        format_name,
+        shard_size=shard_size,
+        overwrite=overwrite,
+        rank=rank,
+        world_size=world_size,
+        ray=ray,
+    )
+    if target.path is None and as_json:
+        raise UsageError("--json needs -o, since the rows would go to stdout too.")
+    on_screen = target.path is None and sys.stdout.isatty()
+    if on_screen and target.format.is_binary:
+        raise UsageError(
+            f"{target.format.name} is not for a terminal. Give -o, or redirect stdout."
+        )
+    report = Report()
+    with progress_bar("Rows", hidden=on_screen) as bar:
+        job, outcome = augment_to(
+            shared.inputs_or_stdin(inputs), settings, target, workers, report, bar
+        )
+    tell_notices([*report.notices, *_warnings(job, outcome)])
+    if as_json:
+        say_json(_figures(job, outcome, report, target))
+    else:
+        _tell_summary(job, outcome, report, target)
+
+
+def _figures(job: Job, outcome: Outcome, report: Report, output: Output) -> dict[str, Any]:
+    return {
+        "output": str(output.path),
+        "format": output.format.name,
+        "epochs": job.settings.epochs,
+        **input_counts(job, report),
+        **{name: outcome.counts[name] for name in COUNTS},
+        "shards": outcome.shards,
+        "reused_shards": outcome.reused_shards,
+        "awaited_shards": outcome.awaited_shards,
+        "columns_left_out": list(report.left_out),
+    }
+
+
+def _warnings(job: Job, outcome: Outcome) -> list[str]:
+    warnings = [
+        f"Every value of {column!r} in a file looks like a date, and datasets would load it from "
+        "JSONL as a timestamp. --format arrow or parquet keeps it as text."
+        for column in sorted(outcome.date_columns)
+    ]
+    counts = outcome.counts
+    originals = len(job.corpus) * job.settings.epochs * job.settings.keep_original
+    made = counts["rows"] - originals
+    if not job.recipe.is_baseline and counts["unchanged"] - originals > 0.7 * made > 0:
+        warnings.append(f"Most rows are unchanged: {_why_unchanged(job, outcome)}.")
+    return warnings
+
+
+def _why_unchanged(job: Job, outcome: Outcome) -> str:
+    corpus, steps = job.corpus, job.recipe.steps
+    if all(step.options["p"] * step.options.get("alpha", 1) < 0.1 for step in steps):
+        return "the recipe's rates are low"
+    if outcome.counts["too_long"] * 2 > outcome.counts["rows"]:
+        return "they are longer than --max-length allows"
+    if corpus.breaks is not None and corpus.breaks.size < 2 * len(corpus.texts):
+        return (
+            "most texts are a single sentence, and sentence methods need more. "
+            "Try mosaic or eda; for text in another language, set --lang"
+        )
+    if any(step.method.effect == "borrows" for step in steps) and (job.budget or len(corpus) == 1):
+        return "no partner fits --max-length" if job.budget else "a lone example has no partner"
+    if job.recipe.needs("synonyms"):
+        return "few words have synonyms, or the rates are low"
+    return "the rates are low, or the labels protect nearly all that these methods could change"
+
+
+def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) -> None:
+    counts, settings = outcome.counts, job.settings
+    formats = ", ".join(dict.fromkeys(file.format for file in report.files if file.records))
+    scheme = f", {job.corpus.tagging.scheme.name}" if job.corpus.tokenized else ""
+    records = sum(file.records for file in report.files)
+    used = f"; used {len(job.corpus):,}" if len(job.corpus) != records else ""
+    tell(f"Read {plural(records, 'record')} ({formats}{scheme}){used}.")
+    if renamed := [
+        f"{role} from {name!r}"
+        for role, name in report.files[0].columns.items()
+        if role != name and role not in ("id", "answers")
+    ]:
+        tell(f"  Took {', '.join(renamed)}.")
+    saved = f"Saved in {output.path / manifest.SKIPPED}" if output.path and output.is_folder else ""
+    for left, what in ((report.problems, "bad record"), (report.unusable, "unusable record")):
+        if left:
+            tell(f"  Skipped {plural(len(left), what)}, such as {left[0]}. {saved}".rstrip())
+    if report.repaired:
+        tell(f"  Repaired {plural(report.repaired, 'offset')}.")
+    if report.left_out:
+        tell(f"  Columns left out: {', '.join(report.left_out)}. --keep NAME carries one.")
+
+    if outcome.awaited_shards:
+        tell(
+            f"Rank {output.rank} is done. {plural(outcome.awaited_shards, 'shard')} of other ranks "
+            f"must follow; the last to finish writes the manifest."
+        )
+        return
+    where = f"{output.path}{os.sep * output.is_folder}" if output.path else "stdout"
+    shards = (
+        f" in {plural(outcome.shards, f'{output.format.name} shard')}" if output.is_folder else ""
+    )
+    tell(
+        f"Wrote {plural(counts['rows'], 'row')} ({plural(settings.epochs, 'epoch')}){shards} to {where}",
+        "green",
+    )
+    details = {
+        "were kept from an earlier run": outcome.reused_shards,
+        "had no harmless partner, and took the least harmful": counts["risky_partners"],
+        "were cropped to fit --max-length": counts["trimmed"],
+        "cannot fit --max-length, and stand unchanged": counts["too_long"],
+    }
+    tell(f"  Unchanged rows: {counts['unchanged']:,}")
+    for index, (what, count) in enumerate(details.items()):
+        if count:
+            tell(f"  {'Rows' if index else 'Shards'} that {what}: {count:,}")
+    if output.path and output.format.opens_in_datasets:
+        builder = "json" if output.format.name == "jsonl" else output.format.name
+        path = json.dumps(str(output.path), ensure_ascii=False)
+        source = f'{path}, "epoch-000"' if output.is_folder else f'"{builder}", data_files={path}'
+        tell(f'  Load with: datasets.load_dataset({source}, split="train")')

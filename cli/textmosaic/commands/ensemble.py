@@ -1,0 +1,144 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from augment_core.errors import DataError, UsageError, choose, plural
+from augment_core.readers.model import Report
+from augment_core.run import manifest
+from augment_core.run.settings import Settings
+from augment_core.run.shards import write_atomically
+from augment_core.scoring.ensemble import FOLDS, fit_adaptive, vote
+from augment_core.scoring.gold import Gold, load_gold
+from augment_core.scoring.predictions import load_predictions
+from augment_core.scoring.score import RANGES, score
+from textmosaic.commands.score import Ranges, id_notices
+from textmosaic.options import option
+from textmosaic.terminal import console, say_json, table, tell, tell_notices
+
+EXAMPLES = """Examples:
+
+textmosaic ensemble a.json b.json c.json --strategy vote > merged.json
+
+textmosaic ensemble a-dev.json b-dev.json --strategy adaptive --gold dev.json \
+--apply-to test.json --apply a-test.json --apply b-test.json -o merged.json"""
+
+
+def ensemble(
+    predictions: Annotated[
+        list[Path],
+        Argument(metavar="PREDICTIONS...", help="One JSON file of answers by id for each model."),
+    ],
+    strategy: Annotated[
+        str, option("vote, or adaptive: the best model for each context length.", metavar="NAME")
+    ] = "vote",
+    gold: Annotated[
+        str | None,
+        option("The labelled set that PREDICTIONS answer. adaptive needs it.", metavar="FILE"),
+    ] = None,
+    apply_to: Annotated[
+        str | None, option("Apply the adaptive choice to this other set.", metavar="FILE")
+    ] = None,
+    apply: Annotated[
+        list[Path] | None,
+        option(
+            "Each model's answers to that set, in the same order. Default: PREDICTIONS.",
+            metavar="FILE",
+        ),
+    ] = None,
+    ranges: Ranges = RANGES,
+    output: Annotated[
+        Path | None, option("Where to write. Default: stdout.", "--output", "-o", metavar="FILE")
+    ] = None,
+    as_json: Annotated[bool, option("With -o, print the figures as JSON.", "--json")] = False,
+) -> None:
+    """Merge the QA predictions of several models."""
+    adaptive = choose("strategy", strategy, ("vote", "adaptive")) == "adaptive"
+    if len(predictions) < 2:
+        raise UsageError("An ensemble needs the predictions of at least two models.")
+    if adaptive and not gold:
+        raise UsageError(
+            "--strategy adaptive picks its models on a labelled set. Give --gold FILE."
+        )
+    if (apply_to and not adaptive) or (apply and (not apply_to or len(apply) != len(predictions))):
+        raise UsageError(
+            "--apply goes with --strategy adaptive and --apply-to, once for each model."
+        )
+    if as_json and not output:
+        raise UsageError("--json needs -o, since the predictions would go to stdout too.")
+    read = [*predictions, *(apply or ()), *(Path(name) for name in (gold, apply_to) if name)]
+    if output and output.resolve() in {path.resolve() for path in read}:
+        raise UsageError(
+            f"{output} is an input, and inputs are never overwritten. Choose another -o."
+        )
+
+    models = [_answers(path) for path in predictions]
+    figures: dict[str, Any] = {"strategy": "adaptive" if adaptive else "vote", "scores": {}}
+    merged = vote(models)
+    if gold:
+        labelled = _load(gold, labelled=True)
+        for path, model in zip(predictions, models, strict=True):
+            result = score(labelled, model)
+            tell_notices(id_notices(result | {"unknown_ids": []}, path))
+            figures["scores"][str(path)] = result["scores"]
+        figures["scores"]["vote"] = score(labelled, merged)["scores"]
+    elif partial := sum(any(name not in model for model in models) for name in merged):
+        tell_notices(
+            [f"{plural(partial, 'id')} missing from some files went by the others' votes."]
+        )
+    if adaptive:
+        choice, estimates = fit_adaptive(labelled, models, ranges)
+        figures["scores"] |= {f"adaptive_{name}": scores for name, scores in estimates.items()}
+        chosen = zip([*choice.limits, None], choice.models, strict=True)
+        figures["ranges"] = [
+            {"max_words": most, "model": str(predictions[at])} for most, at in chosen
+        ]
+        target = _load(apply_to, labelled=False) if apply_to else labelled
+        merged = choice.apply(target, [_answers(path) for path in apply] if apply else models)
+        if not merged:
+            raise DataError(
+                f"No prediction has an id of {apply_to}. Give each model's with --apply."
+            )
+        if missing := len(target.items) - len(merged):
+            tell_notices([f"The chosen model has no answer to {plural(missing, 'question')}."])
+
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(output, [manifest.dumps(merged)], output.parent)
+    if as_json or not output:
+        say_json(figures | {"predictions": len(merged)} if as_json else merged)
+    if not as_json:
+        _tell_figures(figures)
+        tell(f"Wrote {plural(len(merged), 'prediction')} to {output or 'stdout'}", "green")
+
+
+def _answers(path: Path) -> dict[str, str]:
+    answers = load_predictions(path, "qa")
+    if wrong := [name for name, answer in answers.items() if not isinstance(answer, str)]:
+        raise DataError(f"{path}: the prediction for id {wrong[0]!r} is not text.")
+    return answers
+
+
+def _load(path: str, *, labelled: bool) -> Gold:
+    report = Report()
+    gold = load_gold([path], Settings("qa"), report, labelled=labelled)
+    tell_notices(report.notices)
+    return gold
+
+
+def _tell_figures(figures: dict[str, Any]) -> None:
+    names = {
+        "adaptive_fitted": "adaptive, fitted (optimistic)",
+        "adaptive_cross_validated": f"adaptive, {FOLDS}-fold cross-validated",
+    }
+    rows = [
+        (names.get(name, name), *(f"{value:.2f}" for value in scores.values()))
+        for name, scores in figures["scores"].items()
+    ]
+    if rows:
+        console(stderr=True).print(table(("on --gold", "exact_match", "f1"), rows, numeric=(1, 2)))
+    for part in figures.get("ranges", ()):
+        lengths = (
+            f"Up to {part['max_words']} words" if part["max_words"] else "The longest contexts"
+        )
+        tell(f"{lengths}: {part['model']}")

@@ -1,0 +1,37 @@
+from typing import Any
+
+from augment_core.methods import METHODS
+from augment_core.tasks import TASKS
+from textmosaic import options as shared
+from textmosaic.terminal import console, plain, say, say_json
+
+EXAMPLES = """Example of a recipe:
+
+--method masking:alpha=0.5+simple-xri:alpha=0.5"""
+
+
+def methods(as_json: shared.Json = False) -> None:
+    """List each method, its options and the tasks it serves."""
+    listed: list[dict[str, Any]] = [
+        {
+            "name": method.name,
+            "summary": method.summary,
+            "options": method.defaults,
+            "tasks": [name for name, task in TASKS.items() if not method.refusal(task)],
+        }
+        for method in METHODS.values()
+    ]
+    if as_json:
+        say_json(listed)
+        return
+    for method in listed:
+        options = ", ".join(
+            f"{key}={key.upper() if value == '' else value}"
+            for key, value in method["options"].items()
+        )
+        console().print(
+            plain(f"{method['name']:<17}", "bold") + plain(method["summary"]), soft_wrap=True
+        )
+        say(f"{'':<17}options: {options}; tasks: {', '.join(method['tasks'])}", "dim")
+    say("\nWrite a step as name or name:key=value,key=value, and join steps with +.")
+    say("p is the chance that a step applies at all.")

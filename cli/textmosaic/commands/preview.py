@@ -1,0 +1,5 @@
+EXAMPLES = ""
+
+
+def preview() -> None:
+    pass

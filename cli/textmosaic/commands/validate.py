@@ -1,0 +1,5 @@
+EXAMPLES = ""
+
+
+def validate() -> None:
+    pass
