@@ -21,7 +21,8 @@ def row_seeds(count: int, *key: object) -> NDArray[np.uint64]:
     state += np.uint64(int.from_bytes(digest, "little"))
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+    state ^= state >> np.uint64(31)
+    return state
 
 
 def permutation(count: int, *key: object) -> Indices:

@@ -58,7 +58,7 @@ def decode(tags: Sequence[str]) -> list[Span]:
 
 
 def encode(length: int, spans: Sequence[Span], scheme: Scheme) -> list[str]:
-    single, first, inner, last = _PREFIXES[scheme.name]
+    single, first, inner, last = tuple(_PREFIXES[scheme.name])
     tags = ["O"] * length
     previous = None
     for start, end, label in spans:

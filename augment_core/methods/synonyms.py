@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
 from pathlib import Path
 
@@ -32,14 +33,19 @@ class Synonyms:
             word = text[start:end] if isinstance(text, str) else text[start]
             if entry := self.table.get(word):
                 found.append(((start, end), entry.split("\t")))
-            elif self.trusted and word.istitle() and (entry := self.table.get(word.lower())):
-                if _SENTENCE_END.search(as_string(text[max(0, start - 8) : start])):
-                    options = entry.split("\t")
-                    capitals = [option[0].upper() + option[1:] for option in options]
-                    found.append(((start, end), capitals if in_place else options))
+            elif (
+                self.trusted
+                and word.istitle()
+                and (entry := self.table.get(word.lower()))
+                and _SENTENCE_END.search(as_string(text[max(0, start - 8) : start]))
+            ):
+                options = entry.split("\t")
+                capitals = [option[0].upper() + option[1:] for option in options]
+                found.append(((start, end), capitals if in_place else options))
         return found
 
 
+@cache
 def built_in() -> Synonyms:
     packed = resources.files(__package__).joinpath("synonyms.tsv.gz").read_bytes()
     lines = gzip.decompress(packed).decode().splitlines()

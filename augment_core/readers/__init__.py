@@ -1,6 +1,7 @@
 """Reading: a container gives rows, and the task's shape checks them into records."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -40,9 +41,10 @@ def read_records(inputs: Iterable[Any], options: ReadOptions, report: Report) ->
     for given in chain.from_iterable(map(expand, inputs)):
         file = FileReport("stdin" if given.name == STDIN else given.name)
         report.files.append(file)
+        own_options = replace(options, columns={**given.columns, **options.columns})
         try:
-            with open_source(given, options, report) as source:
-                for record in _records(source, options, report):
+            with open_source(given, own_options, report) as source:
+                for record in _records(source, own_options, report):
                     position += 1
                     file.records += 1
                     if record is None:

@@ -46,7 +46,7 @@ ROLES: dict[str, Roles] = {
     },
 }
 # The sets of roles that make a file readable for a task.
-_REQUIRED = {
+_REQUIRED: dict[str, list[tuple[str, ...]]] = {
     "qa": [("question", "context", "answers")],
     "ner": [("tokens", "ner_tags"), ("text", "spans")],
     "summarization": [("document", "summary")],

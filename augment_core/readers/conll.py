@@ -109,8 +109,8 @@ def _sentence(
             return Row(f"line {number}", text, f"{fault}, in {line[:60]!r}")
     columns = zip(*(cells for _, _, cells in block), strict=False)
     row: dict[str, Any] = dict(zip(table.layout.columns, map(list, columns), strict=False))
-    if table.layout.index:
-        del row[table.layout.index[0]]
+    if table.layout.counter:
+        del row[table.layout.counter[0]]
     if comments:
         row["comments"] = comments
     return Row(f"line {block[0][0]}", row)

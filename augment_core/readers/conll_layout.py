@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from augment_core.errors import DataError
@@ -119,7 +120,7 @@ def _assign(
             names[at] = name
     names[token], names[tag] = "tokens", "ner_tags"
     counter = None if index is None else (names[index], int(columns[index][0]))
-    return Layout(columns=tuple(names), index=counter)
+    return Layout(columns=tuple(names), counter=counter)
 
 
 def _chosen(role: str, header: list[str], width: int, options: ReadOptions) -> int | None:
@@ -186,9 +187,7 @@ def _token_column(columns: list[tuple[str, ...]], candidates: list[int]) -> int:
 
 def _names_sentences(cells: Sequence[str]) -> bool:
     """Whether the column mostly repeats its last cell, as a sentence or document id does."""
-    return (
-        sum(before == cell for before, cell in zip(cells, cells[1:], strict=False)) > len(cells) / 2
-    )
+    return sum(before == cell for before, cell in pairwise(cells)) > len(cells) / 2
 
 
 def _ambiguous(role: str, candidates: list[int], columns: list[tuple[str, ...]]) -> DataError:

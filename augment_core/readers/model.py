@@ -43,11 +43,11 @@ class Layout(NamedTuple):
 
     separator: str = "\t"
     columns: tuple[str, ...] = ("tokens", "ner_tags")
-    index: tuple[str, int] | None = None  # a column that counts tokens, and its first number
+    counter: tuple[str, int] | None = None  # a column that counts tokens, and its first number
 
     @property
     def extras(self) -> list[str]:
-        fixed = ("tokens", "ner_tags", self.index and self.index[0])
+        fixed = ("tokens", "ner_tags", self.counter and self.counter[0])
         return [name for name in self.columns if name not in fixed]
 
 

@@ -92,19 +92,21 @@ def _spans(item: Any, text: str, repairs: Report | None) -> Iterator[Span]:
         values.integer(values.field(item, f"{key}_offset" if f"{key}_offset" in item else key), key)
         for key in ("start", "end")
     )
-    quoted = item.get("text")
-    if isinstance(quoted, str) and quoted.strip() and text[start:end].strip() != quoted.strip():
-        # Label Studio quotes a line break as the two characters \n.
-        if text[start:end] != quoted.replace("\\n", "\n"):
-            if text.startswith(quoted, max(start, 0)) and repairs is None:
-                raise BadRecordError(
-                    f"wrong offset: {excerpt(quoted)} does not end at {end}",
-                    "--repair-offsets mends the ends",
-                )
-            start, end = values.locate(text, quoted, start, repairs)
+    if isinstance(quoted := item.get("text"), str) and not _quotes(quoted, text[start:end]):
+        if text.startswith(quoted, max(start, 0)) and repairs is None:
+            raise BadRecordError(
+                f"wrong offset: {excerpt(quoted)} does not end at {end}",
+                "--repair-offsets mends the ends",
+            )
+        start, end = values.locate(text, quoted, start, repairs)
     if not 0 <= start < end <= len(text):
         raise BadRecordError(f"wrong offset: {start} to {end} is no span of {len(text)} characters")
     key = next((key for key in ("label", "labels", "type") if key in item), "label")
     labels = values.field(item, key)
     for label in labels if isinstance(labels, list) and labels else [labels]:
         yield start, end, values.name_of(label, key)
+
+
+def _quotes(quoted: str, found: str) -> bool:
+    # Label Studio trims what it quotes, and writes a line break as the two characters \n.
+    return not quoted or found.strip() in (quoted.strip(), quoted.replace("\\n", "\n").strip())

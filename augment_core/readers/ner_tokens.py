@@ -25,9 +25,9 @@ def shape(
 ) -> Shape:
     if source.layout:
         columns = {"tokens": "tokens", "ner_tags": "ner_tags", "id": "id"}
-    elif ner_spans.recognises(names, head, options):
-        return ner_spans.shape(names, head, options, report)
-    elif "tokens" not in (columns := resolve("ner", names, options.columns)):
+    elif ner_spans.recognises(names, head, options) or "tokens" not in (
+        columns := resolve("ner", names, options.columns)
+    ):
         return ner_spans.shape(names, head, options, report)
     file = report.files[-1]
     tag_names = _tag_names(head, columns["ner_tags"], source, options)

@@ -7,11 +7,11 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from xopen import xopen
 
@@ -30,25 +30,32 @@ STDIN = "-"
 class Input(NamedTuple):
     name: str
     data: Any = None  # rows or a data set from Python; otherwise `name` says where to look
-    class_labels: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    # What a manifest knows about one of our own shards:
+    class_labels: Mapping[str, tuple[str, ...]] = {}
+    columns: Mapping[str, str] = {}
 
 
 def expand(given: Any) -> list[Input]:
-    """The input itself, or the shards of one of our own output folders."""
+    """The input itself, or the shards of one of our own output folders, or of one epoch of it."""
     if not isinstance(given, str | os.PathLike):
-        return [Input("data", given)]
+        return [given if isinstance(given, Input) else Input("data", given)]
     path = Path(given)
-    for folder in (path, path.absolute().parent) if path.is_dir() else ():
+    if path.is_dir():
+        is_epoch = path.resolve().name.startswith("epoch-")
+        folder, prefix = (
+            (path.resolve().parent, f"{path.resolve().name}/") if is_epoch else (path, "")
+        )
         if written := manifest.read(folder):
-            labels = {column: tuple(names) for column, names in written["class_labels"].items()}
-            shards = [folder / shard["path"] for shard in written["shards"]]
-            if within := [
-                shard for shard in shards if folder is path or shard.parent.name == path.name
-            ]:
-                return [Input(str(shard), None, labels) for shard in within]
-        elif (folder / manifest.STATE_FOLDER).exists():
+            shards = [shard for shard in written["shards"] if shard["path"].startswith(prefix)]
+            return [shard_input(folder, shard, written) for shard in shards]
+        if (folder / manifest.STATE_FOLDER).exists():
             raise DataError(f"{given} holds an unfinished run. Run its command again to finish it.")
     return [Input(os.fspath(given))]
+
+
+def shard_input(folder: Path, shard: dict[str, Any], written: dict[str, Any]) -> Input:
+    labels = {column: tuple(names) for column, names in written["class_labels"].items()}
+    return Input(str(folder / shard["path"]), None, labels, written["columns"])
 
 
 @contextmanager
@@ -66,7 +73,7 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
     else:
         with ExitStack() as stack:
             raw = _open_seekable(name, stack)
-            report.files[-1].sha256 = hashlib.file_digest(raw, "sha256").hexdigest()  # type: ignore[arg-type]
+            report.files[-1].sha256 = hashlib.file_digest(raw, "sha256").hexdigest()
             raw.seek(0)
             with _as_damage():
                 source = _read(
@@ -76,7 +83,7 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
             yield source._replace(rows=_guarded(source.rows), class_labels=labels)
 
 
-def _open_seekable(name: str, stack: ExitStack) -> IO[bytes]:
+def _open_seekable(name: str, stack: ExitStack) -> Any:
     try:
         # Opened by number, the file has no name, so xopen goes by content and not by suffix.
         number = os.dup(sys.stdin.fileno()) if name == STDIN else os.open(name, os.O_RDONLY)

@@ -61,8 +61,15 @@ class Claim:
             shutil.rmtree(self.scratch, ignore_errors=True)
             unfinished = self._run.exists() and not (self.folder / manifest.NAME).exists()
             if not unfinished and not self._others_at_work():
-                self._run.unlink(missing_ok=True)
-                shutil.rmtree(self._state, ignore_errors=True)
+                self._remove_state()
+
+    def _remove_state(self) -> None:
+        # The gate goes last: once it is gone, another job may come in and build anew.
+        for path in sorted(self._state.iterdir(), key=lambda path: path.name == "gate"):
+            with suppress(OSError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        with suppress(OSError):
+            self._state.rmdir()
 
     def earlier_run(self) -> tuple[dict[str, Any] | None, list[str]]:
         """The signature and the files of an unfinished run here."""

@@ -35,8 +35,9 @@ def ray_map(
         if isinstance(cause, TextmosaicError):
             raise cause from None
         raise RunError(
-            f"A Ray task failed: {str(cause).strip().splitlines()[-1]} Every node needs this version "
-            "of textmosaic, and the output folder at the same path. The same command resumes."
+            f"A Ray task failed: {str(cause).strip().splitlines()[-1]} Every node needs "
+            "this version of textmosaic, and the output folder at the same path. "
+            "The same command resumes."
         ) from error
     finally:
         for task in pending:

@@ -124,9 +124,9 @@ def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
                 texts.add(blob)
         text_of.append(number)
         ids.add(str(record.id).encode())
-        spans.add(marshal.dumps(record.spans))
+        spans.add(marshal.dumps(list(record.spans)))
         if tokenized:
-            cells.add(marshal.dumps(record.cells))
+            cells.add(marshal.dumps(dict(record.cells)))
         for writer, value in zip(fields, record.fields, strict=True):
             writer.add(value.encode())
         for name, value in record.kept.items():

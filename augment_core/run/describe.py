@@ -59,6 +59,7 @@ def whole_manifest(
         **signed,
         "counts": {**input_counts(order.job, report), **totals},
         "class_labels": order.job.corpus.class_labels,
+        "columns": order.format.roles(order.target),
         "files": extra_files(report),
         "shards": receipts,
     }

@@ -80,7 +80,7 @@ def _tagging(corpus: Corpus, report: Report) -> Tagging:
 
 def _possible_tags(corpus: Corpus, scheme: Scheme) -> set[str]:
     tags = {"O"}
-    kinds = set()
+    kinds: set[tuple[int, str]] = set()
     for position in range(len(corpus)):
         tags.update(corpus.cells(position)["ner_tags"])
         kinds.update(

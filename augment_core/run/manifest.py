@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ _KEYS = {
     "settings": dict,
     "counts": dict,
     "class_labels": dict,
+    "columns": dict,
     "shards": list,
     "files": list,
 }
@@ -52,7 +54,7 @@ def read(folder: Path) -> dict[str, Any] | None:
     return manifest
 
 
-def _check(entry: dict[str, Any], kinds: dict[str, type]) -> None:
+def _check(entry: dict[str, Any], kinds: Mapping[str, type]) -> None:
     for key, kind in kinds.items():
         if not isinstance(entry[key], kind):
             raise TypeError(f"{key!r} has the wrong type")

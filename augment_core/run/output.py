@@ -91,9 +91,7 @@ def plan_output(
     if (rank is None) != (world_size is None) or not 0 <= (rank or 0) < (
         1 if world_size is None else world_size
     ):
-        raise UsageError(
-            "--rank and --world-size go together, with ranks from 0 to one less than the size."
-        )
+        raise UsageError("--rank and --world-size go together. Ranks run from 0 to the size - 1.")
     if (ray or world_size) and not is_folder:
         raise UsageError("--rank and --ray share out the shards of a folder. Give -o FOLDER.")
     file_format = FORMATS[name or ("arrow" if is_folder else "jsonl")]

@@ -71,7 +71,8 @@ def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, Non
                     busy[pipe], sent = sent, sent + 1
                 if wanted in results:
                     break
-                for pipe in wait(busy):
+                ready: list[Any] = wait(busy)
+                for pipe in ready:
                     results[busy.pop(pipe)] = pipe.recv()
                     idle.append(pipe)
         except (EOFError, OSError):

@@ -1,5 +1,6 @@
 """Prediction files: `{id: prediction}`, or the forms that training scripts write."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import ReadOptions, Report
 from augment_core.tags import parse_tag
 
+_JSON_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*(["\[{\]]|-?\d+\s*,|true|false))')
 _VALUE_KEYS = (
     *("prediction", "prediction_text", "predictions", "pred"),
     *("answer", "ner_tags", "tags", "spans", "summary", "label"),
@@ -38,7 +40,7 @@ def load_predictions(path: Path, task: str, ids: Sequence[str] | None = None) ->
 
 def _parse(text: str, path: Path, task: str) -> dict[str, Any] | list[Any]:
     lines = text.removesuffix("\n").split("\n")
-    if text.lstrip().startswith("{") or task == "qa" or ".json" in "".join(path.suffixes).lower():
+    if task == "qa" or _JSON_OPENING.match(text):
         try:
             document = orjson.loads(text)
         except orjson.JSONDecodeError as error:

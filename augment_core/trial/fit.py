@@ -44,7 +44,6 @@ def fit_and_predict(
     bf16 = training.precision == "bf16" or (training.precision == "auto" and _has_fast_bf16())
     per_epoch = training.steps_per_epoch(len(job.corpus))
     steps = range(per_epoch * job.settings.epochs)
-    facts = {"steps": len(steps), "rows": 0, "windows": 0, "precision": "bf16" if bf16 else "fp32"}
     seen: list[tuple[int, int]] = []
 
     def collate(numbers: list[int]) -> dict[str, Any]:
@@ -91,9 +90,15 @@ def fit_and_predict(
     with torch.no_grad(), torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
         predictions = {name: learner.predict(model, gold.items) for name, gold in sets.items()}
     rows, windows = map(sum, zip(*seen, strict=True))
-    facts.update(
-        rows=rows, windows=windows, loss=loss, initial_weight_sum=start, device=model.device.type
-    )
+    facts = {
+        "steps": len(seen),
+        "rows": rows,
+        "windows": windows,
+        "loss": loss,
+        "initial_weight_sum": start,
+        "device": model.device.type,
+        "precision": "bf16" if bf16 else "fp32",
+    }
     return Fitted(predictions, facts)
 
 

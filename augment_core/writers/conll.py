@@ -40,17 +40,25 @@ def _fault(example: Example) -> str:
     return "an entity is blank" if any(text[start:end].isspace() for start, end, _ in spans) else ""
 
 
-def _encode(columns: Columns, target: Target) -> bytes:
+def _layout(target: Target) -> Layout:
     tagging = target.corpus.tagging
-    layout = tagging.layout or Layout(columns=("tokens", *tagging.token_columns, "ner_tags"))
+    return tagging.layout or Layout(columns=("tokens", *tagging.token_columns, "ner_tags"))
+
+
+def _roles(target: Target) -> dict[str, str]:
+    return {role: str(_layout(target).columns.index(role) + 1) for role in ("tokens", "ner_tags")}
+
+
+def _encode(columns: Columns, target: Target) -> bytes:
+    tagging, layout = target.corpus.tagging, _layout(target)
     sentences = []
     for row in as_dicts(columns):
         if "spans" in row:
             row.update(_from_spans(row, target.lang))
         elif tagging.names:
             row["ner_tags"] = [tagging.names[tag] for tag in row["ner_tags"]]
-        if layout.index:
-            name, first = layout.index
+        if layout.counter:
+            name, first = layout.counter
             row[name] = range(first, first + len(row["tokens"]))
         cells = zip(*(row[name] for name in layout.columns), strict=True)
         lines = (
@@ -72,4 +80,4 @@ def _from_spans(row: dict[str, Any], lang: str) -> dict[str, list[str]]:
     }
 
 
-CONLL = Format("conll", ".conll", _encode, check=_check, tasks=("ner",))
+CONLL = Format("conll", ".conll", _encode, check=_check, roles=_roles, tasks=("ner",))

@@ -21,6 +21,11 @@ def accept(target: Target) -> None:
     """The check of a format that can hold any corpus."""
 
 
+def named_roles(target: Target) -> dict[str, str]:
+    """A format whose columns have names needs no help to be read back."""
+    return {}
+
+
 def concatenate(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> None:
     for chunk in chunks:
         sink.write(chunk)
@@ -33,6 +38,7 @@ class Format:
     encode: Callable[[Columns, Target], Any]  # a batch to a chunk, in any worker
     write: Callable[[IO[bytes], Iterable[Any], Target], None] = concatenate  # chunks to one file
     check: Callable[[Target], None] = accept  # refuses what it cannot hold, before any output
+    roles: Callable[[Target], dict[str, str]] = named_roles  # as --column would give them
     tasks: tuple[str, ...] = tuple(TASKS)
     opens_in_datasets: bool = False
     is_binary: bool = False

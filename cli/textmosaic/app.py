@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from textmosaic.commands import augment, ensemble, methods, preview, score, tria
 from textmosaic.terminal import tell
 
 app = typer.Typer(
-    help="Label-safe, reproducible text augmentation for QA, NER, summarization and classification.",
+    help="Label-safe, reproducible augmentation for QA, NER, summarization and classification.",
     epilog=augment.EXAMPLES,
     no_args_is_help=True,
     add_completion=False,
@@ -48,7 +49,8 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         app(arguments, prog_name="textmosaic")
     except SystemExit as stop:
-        return int(stop.code or 0)
+        # Typer and Rich answer a closed pipe with status 1, but `| head` is no failure.
+        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except TextmosaicError as error:
         tell(f"Error: {error}", "red")
         return 2 if isinstance(error, UsageError) else 1
@@ -62,4 +64,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(100_000)  # rows make many short-lived tuples, and no cycles
-    sys.exit(run())
+    status = run()
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os._exit(status)  # or Python would try again on its way out, and complain
+    sys.exit(status)

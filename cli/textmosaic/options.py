@@ -24,7 +24,7 @@ def option(
 Inputs = Annotated[
     list[str] | None,
     Argument(
-        metavar="[INPUT]...",
+        metavar="INPUT",
         help="Files or folders, read in order as one data set. Default: stdin.",
     ),
 ]
@@ -79,7 +79,7 @@ Split = Annotated[
 Columns = Annotated[
     list[str] | None,
     option(
-        "The column that plays a role, such as document=body. CoNLL columns go by number: ner_tags=3.",
+        "The column that plays a role: document=body, or for CoNLL ner_tags=3.",
         "--column",
         metavar="ROLE=NAME",
         panel=READING,

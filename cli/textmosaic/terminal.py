@@ -47,7 +47,7 @@ def tell_notices(notices: Iterable[str]) -> None:
 
 
 def say_json(value: Any) -> None:
-    sys.stdout.write(json.dumps(value, indent=2) + "\n")
+    print(json.dumps(value, indent=2), flush=True)
 
 
 def table(

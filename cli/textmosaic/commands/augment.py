@@ -187,8 +187,8 @@ def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) ->
 
     if outcome.awaited_shards:
         tell(
-            f"Rank {output.rank} is done. {plural(outcome.awaited_shards, 'shard')} of other ranks "
-            f"must follow; the last to finish writes the manifest."
+            f"Rank {output.rank} is done. {plural(outcome.awaited_shards, 'shard')} of other "
+            "ranks must follow; the last to finish writes the manifest."
         )
         return
     where = f"{output.path}{os.sep * output.is_folder}" if output.path else "stdout"

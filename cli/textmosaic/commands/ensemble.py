@@ -27,7 +27,7 @@ textmosaic ensemble a-dev.json b-dev.json --strategy adaptive --gold dev.json \
 def ensemble(
     predictions: Annotated[
         list[Path],
-        Argument(metavar="PREDICTIONS...", help="One JSON file of answers by id for each model."),
+        Argument(metavar="PREDICTIONS", help="One JSON file of answers by id for each model."),
     ],
     strategy: Annotated[
         str, option("vote, or adaptive: the best model for each context length.", metavar="NAME")

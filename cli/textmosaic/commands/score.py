@@ -65,7 +65,8 @@ def id_notices(result: dict[str, list[str]], path: Path) -> list[str]:
         "unknown_ids": ("unknown id", "ignored"),
     }
     return [
-        f"{path} has {plural(len(ids), noun)}, {fate}: {', '.join(ids[:3])}{', ...' * (len(ids) > 3)}"
+        f"{path} has {plural(len(ids), noun)}, {fate}: "
+        + ", ".join([*ids[:3], *["..."] * (len(ids) > 3)])
         for key, (noun, fate) in faults.items()
         if (ids := result[key])
     ]

@@ -17,7 +17,7 @@ from textmosaic.terminal import console, progress_bar, say, say_json, table, tel
 
 EXAMPLES = """Examples:
 
-textmosaic trial train.conll --eval dev.conll --task ner --sample 32 --compare mosaic --compare concat
+textmosaic trial train.conll --eval dev.conll --task ner --sample 32 --compare mosaic
 
 textmosaic trial train.json --eval dev.json --test test.json --task qa --sample 32 --sample 128"""
 
@@ -25,7 +25,7 @@ _TRAINING = "Training (the defaults are the papers')"
 
 
 def trial(
-    inputs: Annotated[list[str], Argument(metavar="INPUT...", help="The training data.")],
+    inputs: Annotated[list[str], Argument(metavar="INPUT", help="The training data.")],
     task: Annotated[str, option("One of qa, ner, summarization.", "--task", metavar="TASK")],
     eval_set: Annotated[
         str,
@@ -172,8 +172,9 @@ def _say_summary(summary: dict[str, Any], plan: Trial, command: str) -> None:
     for entry in entries:
         if (ratio := entry["windows_per_row"] / windows[entry["examples"]]) > 1.01:
             say(
-                f"{entry['recipe']} took the same {entry['steps']} steps at {entry['examples']} examples, "
-                f"but its long rows made {ratio - 1:.0%} more windows. --max-length avoids that."
+                f"{entry['recipe']} took the same {entry['steps']} steps at {entry['examples']} "
+                f"examples, but its long rows made {ratio - 1:.0%} more windows. "
+                "--max-length avoids that."
             )
     say(f"Runs, predictions and the chart (gain.png) are in {plan.folder}")
     winner = best(entries)
@@ -185,7 +186,8 @@ def _say_summary(summary: dict[str, Any], plan: Trial, command: str) -> None:
             "within noise": ", but its gain is within noise: it may not help at all",
         }.get(winner["eval"]["verdict"], ", but one seed cannot tell a gain from noise")
         say(
-            f"Best on the eval set at {winner['examples']} examples is {winner['recipe']}{caveat}. To use it:"
+            f"Best on the eval set at {winner['examples']} examples is {winner['recipe']}{caveat}. "
+            "To use it:"
         )
     say(command, "green")
 

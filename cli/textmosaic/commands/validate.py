@@ -1,5 +1,103 @@
-EXAMPLES = ""
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit
+
+from augment_core.errors import UsageError, plural
+from augment_core.validate import check_folder, check_input, is_output_folder
+from textmosaic import options as shared
+from textmosaic.options import option
+from textmosaic.terminal import console, say, say_json, table
+
+EXAMPLES = """Examples:
+
+textmosaic validate train.json --task qa
+
+textmosaic validate out/"""
+
+_MOST_LABELS = 40
 
 
-def validate() -> None:
-    pass
+def validate(
+    inputs: Annotated[
+        list[str] | None,
+        Argument(metavar="INPUT", help="Input files, or one output folder. Default: stdin."),
+    ] = None,
+    task: Annotated[
+        str | None, option("The input's task. An output folder knows its own.", metavar="TASK")
+    ] = None,
+    as_json: shared.Json = False,
+    input_format: shared.InputFormat = None,
+    encoding: shared.Encoding = None,
+    split: shared.Split = None,
+    columns: shared.Columns = None,
+    labels: shared.Labels = None,
+    repair_offsets: shared.RepairOffsets = False,
+) -> None:
+    """Check an input or an output folder. Exits with 1 if anything is wrong."""
+    inputs = shared.inputs_or_stdin(inputs)
+    if len(inputs) == 1 and is_output_folder(Path(inputs[0])):
+        result, show = check_folder(Path(inputs[0])), _say_folder
+    elif task is not None:
+        result, show = check_input(inputs, shared.settings_from(locals()).reading), _say_input
+    elif (Path(inputs[0]) / "epoch-000").exists():
+        result, show = check_folder(Path(inputs[0])), _say_folder
+    else:
+        raise UsageError("Give --task, unless you are checking a folder that augment wrote.")
+    if as_json:
+        say_json({"ok": not result["problems"], **result})
+    else:
+        show(result)
+        _say_problems(result["problems"])
+    raise Exit(bool(result["problems"]))
+
+
+def _say_folder(result: dict[str, Any]) -> None:
+    if "rows" in result:
+        say(f"{result['folder']}: {result['task']}, {result['method']}", "bold")
+        shards = plural(result["shards"], f"{result['format']} shard")
+        say(f"Checked hashes, counts and labels: {shards}, {plural(result['rows'], 'row')}.")
+
+
+def _say_input(result: dict[str, Any]) -> None:
+    for file in filter(lambda file: file["format"], result["files"]):
+        say(f"{file['name']}: {file['format']}, {plural(file['records'], 'record')}", "bold")
+        if file["columns"] and file["format"] != "CoNLL":
+            say("Columns: " + ", ".join(f"{role}={name}" for role, name in file["columns"].items()))
+    if "scheme" in result:
+        say(f"Tag scheme: {result['scheme']}")
+    if "examples" in result:
+        bare = (
+            f", {result['without_entities']:,} with no entity"
+            if "without_entities" in result
+            else ""
+        )
+        texts = plural(result["distinct_texts"], "distinct text")
+        say(f"Usable: {plural(result['examples'], 'example')}, {texts}{bare}\n")
+        lengths = [(name, *spread.values()) for name, spread in result["words"].items()]
+        console().print(table(("words", *result["words"]["text"]), lengths, numeric=range(1, 7)))
+        say()
+    if counts := list(result.get("labels", {}).items()):
+        rest = counts[_MOST_LABELS:]
+        rows = counts[:_MOST_LABELS] + [(f"{len(rest):,} more", sum(n for _, n in rest))] * bool(
+            rest
+        )
+        console().print(
+            table(("label", "count"), ((name, f"{n:,}") for name, n in rows), numeric=(1,))
+        )
+        say()
+    for reason, count in result["unusable"].items():
+        say(f"Note: {plural(count, 'unusable record')}: {reason}.", "yellow")
+    if result["repaired"]:
+        say(f"Note: {plural(result['repaired'], 'offset')} can be repaired.", "yellow")
+    for notice in result["notices"]:
+        say(f"Note: {notice}", "yellow")
+
+
+def _say_problems(problems: list[dict[str, str]]) -> None:
+    if not problems:
+        say("No problems.", "green")
+        return
+    say("\n".join(problem["message"] for problem in problems), "red")
+    hints = "; ".join(dict.fromkeys(problem["hint"] for problem in problems if problem["hint"]))
+    say(f"{plural(len(problems), 'problem')}.{f' Try: {hints}.' * bool(hints)}", "bold red")

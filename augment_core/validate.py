@@ -1,0 +1,163 @@
+"""Checking an input, or an output folder against its manifest."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from augment_core.errors import DataError, plural
+from augment_core.readers import read_records
+from augment_core.readers.model import Problem, ReadOptions, Report
+from augment_core.readers.sources import shard_input
+from augment_core.run import manifest
+from augment_core.run.corpus import Corpus
+from augment_core.run.load import read_corpus
+from augment_core.tags import encode
+from augment_core.words import count_words
+
+
+def is_output_folder(path: Path) -> bool:
+    return path.is_dir() and ((path / manifest.STATE_FOLDER).exists() or bool(manifest.read(path)))
+
+
+def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
+    report = Report()
+    statistics: dict[str, Any] = {}
+    fatal = []
+    try:
+        corpus = read_corpus(inputs, options, report)
+        if len(corpus):
+            statistics = _statistics(corpus, options.task, report)
+        elif not report.problems:
+            fatal.append(_fault("No usable records."))
+    except DataError as error:
+        fatal.append(_fault(str(error)))
+    return {
+        "files": [
+            {
+                "name": file.name,
+                "format": file.format,
+                "records": file.records,
+                "columns": file.columns,
+            }
+            for file in report.files
+        ],
+        "records": sum(file.records for file in report.files),
+        **statistics,
+        "repaired": report.repaired,
+        "unusable": dict(Counter(problem.reason for problem in report.unusable)),
+        "notices": report.notices,
+        "problems": [*map(_problem, report.problems), *fatal],
+    }
+
+
+def _statistics(corpus: Corpus, task: str, report: Report) -> dict[str, Any]:
+    words = [count_words(corpus.text(number)) for number in range(len(corpus.texts))]
+    lengths = {"text": [words[number] for number in corpus.text_of]}
+    positions = range(len(corpus))
+    for name in corpus.fields.keys() - {"title"}:
+        lengths[name] = [count_words(corpus.fields[name].string(at)) for at in positions]
+    labels: Counter[str] = Counter()
+    found: dict[str, Any] = {"examples": len(corpus), "distinct_texts": len(corpus.texts)}
+    if task == "qa":
+        kinds = ("unanswerable", "one answer", "several answers")
+        labels.update(kinds[min(2, len(corpus.spans_of(at)))] for at in positions)
+    elif task == "ner":
+        labels.update(span[2] or "(no type)" for at in positions for span in corpus.spans_of(at))
+        found["without_entities"] = sum(not corpus.spans_of(at) for at in positions)
+    elif task == "classification":
+        names = dict(enumerate(corpus.class_labels.get("label", ())))
+        for value in corpus.kept["label"].to_pylist():
+            labels.update(
+                str(names.get(one, one)) for one in (value if isinstance(value, list) else [value])
+            )
+    if corpus.tokenized:
+        found["scheme"] = corpus.tagging.scheme.name
+        _note_irregular_tags(corpus, report)
+    spreads = {name: _spread(values) for name, values in lengths.items()}
+    return {**found, "labels": dict(labels.most_common()), "words": spreads}
+
+
+def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
+    scheme = corpus.tagging.scheme
+    irregular = [
+        at
+        for at in range(len(corpus) * corpus.tagging.as_written)
+        if (tags := corpus.cells(at)["ner_tags"]) != encode(len(tags), corpus.spans_of(at), scheme)
+    ]
+    if irregular:
+        report.notify(
+            f"{plural(len(irregular), 'sentence')} not in strict {scheme.name}, the first with id "
+            f"{corpus.ids.string(irregular[0])!r}. As in conlleval, a stray I- opens an entity."
+        )
+
+
+def _spread(values: Sequence[int]) -> dict[str, int]:
+    ordered = sorted(values)
+    shares = {"min": 0, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "max": 1}
+    return {name: ordered[round(share * (len(ordered) - 1))] for name, share in shares.items()}
+
+
+def check_folder(folder: Path) -> dict[str, Any]:
+    if not (written := manifest.read(folder)):
+        unfinished = f"{folder} has no manifest: its run is unfinished. Run its command again."
+        return {"folder": str(folder), "problems": [_fault(unfinished)]}
+    listed = manifest.files_of(written)
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("epoch-*/shard-*")}
+    problems = [
+        _fault(f"{folder / name} is missing.") for name in listed if not (folder / name).exists()
+    ]
+    problems += [
+        _fault(f"{folder / name} is not in the manifest.") for name in sorted(present - set(listed))
+    ]
+    for _, shards in groupby(written["shards"], itemgetter("epoch")):
+        problems += _check_epoch(folder, written, [one for one in shards if one["path"] in present])
+    rows = sum(shard["rows"] for shard in written["shards"])
+    if rows != written["counts"].get("rows"):
+        problems.append(
+            _fault(f"The shards in {folder / manifest.NAME} do not add up to its rows.")
+        )
+    return {
+        "folder": str(folder),
+        **{key: written["settings"].get(key) for key in ("task", "method", "format", "epochs")},
+        "shards": len(written["shards"]),
+        "rows": rows,
+        "problems": problems,
+    }
+
+
+def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> list[dict[str, str]]:
+    """Hashes, and what the ordinary readers make of the rows: counts, labels and ids."""
+    problems, report = [], Report()
+    for shard in shards:
+        if not manifest.is_intact(folder, shard):
+            problems.append(
+                _fault(f"{folder / shard['path']} does not have the manifest's SHA-256.")
+            )
+    inputs = [shard_input(folder, shard, written) for shard in shards]
+    try:
+        for _ in read_records(inputs, ReadOptions(written["settings"]["task"]), report):
+            pass
+    except DataError as error:
+        problems.append(_fault(str(error)))
+        report.files.pop()
+    for shard, file in zip(shards, report.files, strict=False):
+        if file.records != shard["rows"]:
+            problems.append(
+                _fault(f"{file.name} has {file.records:,} rows, not {shard['rows']:,}.")
+            )
+    if report.renamed:
+        problems.append(
+            _fault(f"Epoch {shards[0]['epoch']} repeats {plural(report.renamed, 'id')}.")
+        )
+    return [*problems, *map(_problem, report.problems)]
+
+
+def _problem(problem: Problem) -> dict[str, str]:
+    return {"message": str(problem), "hint": problem.hint}
+
+
+def _fault(message: str) -> dict[str, str]:
+    return {"message": message, "hint": ""}

@@ -1,0 +1,65 @@
+"""The lines of a preview, which the terminal and the HTML page both draw."""
+
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from augment_core.preview import Stretch, View
+
+LEGEND = [
+    Stretch("removed", 0, True),
+    Stretch("new", None),
+    Stretch("answer or entity", 0, label=""),
+]
+_LONGEST = 3000  # characters of one stretch
+_LONGEST_BORROWED = 120  # of what a partner did not give
+
+
+class Line(NamedTuple):
+    name: str
+    stretches: list[Stretch] | str
+    source: int | None = None
+
+
+class Card(NamedTuple):
+    heading: str
+    lines: list[Line]
+
+
+def letter(source: int) -> str:
+    return ascii_uppercase[source] if source < len(ascii_uppercase) else str(source + 1)
+
+
+def is_new(stretch: Stretch) -> bool:
+    return stretch.source is None and not stretch.text.isspace()
+
+
+def lay_out(view: View, *, full: bool) -> Card:
+    def shortened(stretches: list[Stretch], source: int = 0) -> list[Stretch]:
+        return [
+            part
+            if full
+            else _shorten(part, _LONGEST_BORROWED if source and part.removed else _LONGEST)
+            for part in stretches
+        ]
+
+    row = view.row
+    lines = [Line("question", row["question"])] if "question" in row else []
+    for source, stretches in enumerate(view.before):
+        lines.append(Line(f"before {letter(source)}", shortened(stretches, source), source))
+    lines.append(Line("after", shortened(view.after)))
+    if "answers" in row:
+        answers = zip(row["answers"]["text"], row["answers"]["answer_start"], strict=True)
+        listed = "; ".join(dict.fromkeys(f"{text} (at {start})" for text, start in answers))
+        lines.append(Line("answer", listed or "(unanswerable)"))
+    lines += [Line(name, str(row[name])) for name in ("summary", "label") if name in row]
+    sources = ", ".join(f"{letter(at)} = {name}" for at, name in enumerate(row["source_ids"]))
+    return Card(f"Row {row['id']} ({'unchanged' if view.unchanged else sources})", lines)
+
+
+def _shorten(stretch: Stretch, limit: int) -> Stretch:
+    text, half = stretch.text, limit // 2
+    if len(text) < limit + 40:
+        return stretch
+    return stretch._replace(
+        text=f"{text[:half]} ... {len(text) - 2 * half:,} characters ... {text[-half:]}"
+    )

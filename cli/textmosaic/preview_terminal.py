@@ -1,0 +1,59 @@
+"""A preview in the terminal. With no colour, brackets say what the colours would."""
+
+from rich.table import Table
+from rich.text import Text
+
+from augment_core.preview import Stretch
+from textmosaic.preview_lines import LEGEND, Card, Line, is_new, letter
+from textmosaic.terminal import console, plain
+
+_COLOURS = ("cyan", "magenta", "yellow", "blue", "bright_red", "bright_cyan")
+_NEW = "bold green underline"
+
+
+def show(title: str, cards: list[Card]) -> None:
+    out = console()
+    coloured = out.color_system is not None and not out.no_color
+    out.print(plain(title, "bold"))
+    out.print(Text("  ").join(_draw(stretch, coloured) for stretch in LEGEND))
+    for card in cards:
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(no_wrap=True)
+        grid.add_column(overflow="fold")
+        for line in card.lines:
+            style = "bold" if line.source is None else _colour(line.source)
+            grid.add_row(plain(line.name, style), _draw_line(line, coloured))
+        out.print()
+        out.print(plain(card.heading, "bold"))
+        out.print(grid)
+
+
+def _colour(source: int) -> str:
+    return _COLOURS[source % len(_COLOURS)]
+
+
+def _draw_line(line: Line, coloured: bool) -> Text:
+    if isinstance(line.stretches, str):
+        return plain(line.stretches)
+    mixed = len({stretch.source for stretch in line.stretches} - {None}) > 1
+    text, source = Text(), None
+    for stretch in line.stretches:
+        if mixed and not coloured and stretch.source not in (None, source):
+            source = stretch.source
+            text.append(f"<{letter(source or 0)}>")
+        text.append(_draw(stretch, coloured))
+    return text
+
+
+def _draw(stretch: Stretch, coloured: bool) -> Text:
+    text, source, removed, label = stretch
+    if not coloured:
+        text = text if label is None else f"[[{text}{f'|{label}' * bool(label)}]]"
+        return plain(f"[-{text}-]" if removed else f"{{+{text}+}}" if is_new(stretch) else text)
+    style = _NEW if is_new(stretch) else "" if source is None else _colour(source)
+    style += " strike dim" * removed
+    if label is None:
+        return plain(text, style)
+    return Text.assemble(
+        plain(text, f"{style} bold reverse"), plain(f"/{label}" * bool(label), f"{style} italic")
+    )

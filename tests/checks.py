@@ -1,0 +1,104 @@
+"""Label checks that share no code with the engine. They compare rows with their sources."""
+
+from collections import Counter
+
+from augment_core.methods import METHODS
+from augment_core.tasks import TASKS
+
+EDITS_ENTITIES = ("mention-replace", "token-replace", "segment-shuffle")
+
+
+def recipes(task):
+    """Every method that serves the task, at a rate that makes it act. New ones appear here."""
+    served = [method for method in METHODS.values() if not method.refusal(TASKS[task])]
+    return [method.name + (":alpha=0.7" if "alpha" in method.defaults else "") for method in served]
+
+
+def assert_uniform(values, choices):
+    counts = Counter(values)
+    assert set(counts) == set(choices)
+    expected = len(values) / len(choices)
+    assert all(abs(count - expected) < 4.5 * expected**0.5 for count in counts.values())
+
+
+def entities(row):
+    """Each entity as (type, content)."""
+    if "spans" in row:
+        assert all(0 <= span["start"] < span["end"] <= len(row["text"]) for span in row["spans"])
+        return [(span["label"], row["text"][span["start"] : span["end"]]) for span in row["spans"]]
+    found, previous = [], "O"
+    for token, tag in zip(row["tokens"], row["ner_tags"], strict=True):
+        if tag[0] in "IMEL" and previous[0] in "BIM" and previous[2:] == tag[2:]:
+            found[-1] = (tag[2:], (*found[-1][1], token))
+        elif tag != "O":
+            found.append((tag[2:], (token,)))
+        previous = tag
+    return found
+
+
+def check_rows(task, recipe, rows, originals):
+    """`originals` maps each id to its input row."""
+    assert {row["source_ids"][0] for row in rows} == set(originals)
+    assert len({(row["epoch"], row["id"]) for row in rows}) == len(rows)
+    for row in rows:
+        _CHECKS[task](recipe, row, [originals[name] for name in row["source_ids"]])
+
+
+def _qa(recipe, row, sources):
+    own, answers = sources[0], row["answers"]
+    assert row["question"] == own["question"]
+    assert answers["text"][:1] == own["answers"]["text"][:1]
+    assert not Counter(answers["text"]) - Counter(own["answers"]["text"])
+    for text, start in zip(answers["text"], answers["answer_start"], strict=True):
+        assert start >= 0
+        assert row["context"][start : start + len(text)] == text
+
+
+def _ner(recipe, row, sources):
+    found, own = entities(row), entities(sources[0])
+    steps = [step.partition(":")[0] for step in recipe.split("+")]
+    available = [entity for source in sources for entity in entities(source)]
+    if steps[0] in EDITS_ENTITIES and len(steps) == 1:
+        assert [kind for kind, _ in found] == [kind for kind, _ in own]
+        if steps == ["mention-replace"]:
+            assert set(found) <= set(available)
+        elif steps == ["segment-shuffle"]:
+            assert [sorted(content) for _, content in found] == [
+                sorted(content) for _, content in own
+            ]
+        elif "tokens" in row:
+            assert [len(content) for _, content in found] == [len(content) for _, content in own]
+            pool = {(kind, token) for kind, content in available for token in content}
+            assert {(kind, token) for kind, content in found for token in content} <= pool
+    elif set(steps) & set(EDITS_ENTITIES):
+        assert not Counter(kind for kind, _ in own) - Counter(kind for kind, _ in found)
+    elif steps in (["concat"], ["mosaic"]) or len(sources) == 1 == len(steps):
+        assert Counter(found) == Counter(available)
+    else:
+        assert not Counter(own) - Counter(found)
+        assert set(found) <= set(available)
+
+
+def _summarization(recipe, row, sources):
+    own = sources[0]
+    if recipe.partition(":")[0] in ("concat", "mosaic") and "+" not in recipe:
+        for column in ("document", "summary"):
+            assert row[column] == "\n".join(source[column] for source in sources)
+        return
+    assert own["summary"] in row["summary"]
+    rest = iter(row["document"])
+    assert own["document"] in row["document"] or all(char in rest for char in own["document"])
+
+
+def _classification(recipe, row, sources):
+    assert len(sources) == 1
+    assert row["label"] == sources[0]["label"]
+    assert row["text"].strip()
+
+
+_CHECKS = {
+    "qa": _qa,
+    "ner": _ner,
+    "summarization": _summarization,
+    "classification": _classification,
+}

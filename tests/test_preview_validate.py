@@ -1,0 +1,172 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import pytest
+
+from support import SAMPLES, numbered_qa, qa_row, run_process, write_jsonl
+
+NASTY = "[bold]x[/] :smile: \x1b[31m \x1b]0;t\x07 <script>document.title='run'</script> <img src=x> &amp;"
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.cells = set(), []
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        if tag in ("dd", "dt", "h2"):
+            self.cells.append("")
+
+    def handle_data(self, data):
+        if self.cells:
+            self.cells[-1] += data
+
+
+def test_the_page_shows_the_rows_that_augment_writes(cli, tmp_path):
+    flags = (
+        SAMPLES / "qa_squad.json",
+        "--task",
+        "qa",
+        "--method",
+        "mosaic+masking+xri",
+        "--seed",
+        7,
+    )
+    assert cli("preview", *flags, "-n", 5, "--epoch", 1, "--html", tmp_path / "p.html").code == 0
+    page = Page((tmp_path / "p.html").read_text())
+    after = [
+        page.cells[at + 1].rstrip("\n") for at, cell in enumerate(page.cells) if cell == "after"
+    ]
+    assert after == [row["context"] for row in cli("augment", *flags, "--epochs", 2).rows[18:23]]
+    assert {"del", "ins", "mark"} <= page.tags
+
+
+def test_with_no_colour_brackets_tell_everything(cli, tmp_path):
+    path = write_jsonl(
+        tmp_path / "in", [qa_row(0, "See cat. Two words.", "cat"), qa_row(1, "A dog.", "dog")]
+    )
+    flags = ("--task", "qa", "--no-shuffle", "-n", 1, "--seed", 1)
+    assert (
+        "See [[cat]]. Two [-words-]."
+        in cli("preview", path, *flags, "--method", "masking+masking+masking").out
+    )
+    assert (
+        "See [[cat]]. Two {+[MASK]+}."
+        in cli("preview", path, *flags, "--method", "masking+masking+masking").out
+    )
+    assert "<B>A dog." in cli("preview", path, *flags, "--method", "concat").out
+    assert (
+        "[[Marie Curie|PER]]"
+        in cli(
+            "preview", SAMPLES / "ner.conll", "--task", "ner", "--method", "none", "--no-shuffle"
+        ).out
+    )
+
+
+def test_in_colour_sources_differ_and_removed_text_is_struck_out(tmp_path):
+    path = write_jsonl(tmp_path / "in", numbered_qa(2))
+    out = run_process(
+        "preview",
+        path,
+        "--task",
+        "qa",
+        "--method",
+        "mosaic",
+        env={"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""},
+    ).out
+    assert {"36", "35", "2;9;36", "1;7;36"} <= set(re.findall(r"\x1b\[([\d;]+)m", out))
+
+
+def test_text_stays_text_in_the_terminal(cli, tmp_path):
+    path = write_jsonl(tmp_path / "in", [{"id": NASTY, "text": NASTY, "spans": [[0, 3, NASTY]]}])
+    bad = write_jsonl(tmp_path / "[bold]x[i]\x1b", [{"id": NASTY, "text": None, "spans": []}])
+    for result in (
+        cli("preview", path, "--task", "ner", "--method", "none"),
+        cli("validate", path, "--task", "ner"),
+        cli("augment", bad, "--task", "ner", "--method", "none"),
+    ):
+        assert "\x1b" not in result.out + result.err
+        assert r"[bold]x[/] :smile: \x1b[31m" in result.out + result.err
+
+
+@pytest.fixture
+def nasty_page(cli, tmp_path):
+    path = write_jsonl(tmp_path / "in", [{"id": NASTY, "text": NASTY, "spans": [[0, 3, NASTY]]}])
+    cli("preview", path, "--task", "ner", "--method", "none", "--html", tmp_path / "p.html")
+    return tmp_path / "p.html"
+
+
+def test_text_stays_text_in_html(nasty_page):
+    page = Page(nasty_page.read_text())
+    assert not page.tags & {"script", "img", "link"}
+    assert "<img src=x> &amp;" in page.cells[-1]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_shows_the_text_and_runs_none_of_it(nasty_page, tmp_path):
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --dump-dom" + " --no-sandbox" * (
+        os.geteuid() == 0
+    )
+    command = [
+        "chromium",
+        *flags.split(),
+        f"--user-data-dir={tmp_path / 'profile'}",
+        nasty_page.as_uri(),
+    ]
+    document = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    assert "<title>none on ner" in document
+    assert "&lt;script&gt;" in document
+
+
+def test_validate_describes_an_input(cli):
+    found = cli("validate", SAMPLES / "qa_squad.json", "--task", "qa", "--json").json
+    assert (found["ok"], found["records"], found["distinct_texts"]) == (True, 18, 8)
+    assert found["files"][0]["format"].startswith("SQuAD")
+    assert found["labels"] == {"one answer": 14, "several answers": 2, "unanswerable": 2}
+    assert found["words"]["question"]["min"] == 4
+
+
+def test_validate_lists_every_problem(cli, tmp_path):
+    path = write_jsonl(
+        tmp_path / "in", [qa_row(n, "a", "a") | {"context": "ba" if n else "a"} for n in range(30)]
+    )
+    result = cli("validate", path, "--task", "qa")
+    assert (result.code, result.out.count("wrong offset")) == (1, 29)
+    assert cli("validate", path, "--task", "qa", "--repair-offsets").code == 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "causes"),
+    [
+        (lambda shard: shard.unlink(), ["is missing"]),
+        (
+            lambda shard: shutil.copy(shard, shard.with_name("shard-00009.jsonl")),
+            ["not in the manifest"],
+        ),
+        (
+            lambda shard: shard.write_text(shard.read_text().partition("\n")[2]),
+            ["SHA-256", "has 15 rows, not 16"],
+        ),
+        (
+            lambda shard: shard.write_text(
+                shard.read_text().replace('"context":"', '"context":"x', 1)
+            ),
+            ["wrong offset"],
+        ),
+        (lambda shard: (shard.parents[1] / "manifest.json").unlink(), ["no manifest"]),
+    ],
+)
+def test_validate_checks_a_folder(damage, causes, convert, cli, tmp_path):
+    convert(SAMPLES / "qa_flat.jsonl", "qa", "-o", tmp_path, "--format", "jsonl")
+    assert cli("validate", tmp_path).code == 0
+    damage(tmp_path / "epoch-000/shard-00000.jsonl")
+    result = cli("validate", tmp_path, "--json")
+    assert result.code == 1
+    assert all(cause in json.dumps(result.json["problems"]) for cause in causes)

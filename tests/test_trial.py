@@ -1,0 +1,236 @@
+"""Real fine-tuning of tiny models that the tests make themselves."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from augment_core.trial.compare import compare
+from support import ROOT, SAMPLES, files_in
+from textmosaic import augment
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+FILES = {"qa": "qa_squad.json", "ner": "ner.conll", "summarization": "summarization.jsonl"}
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    text = " ".join(
+        (SAMPLES / name).read_text().replace("\\n", " ") for name in FILES.values()
+    ).lower()
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *sorted(set(re.findall(r"[^\W_]+|\S", text))),
+    ]
+    tokenizer = transformers.BertTokenizer(
+        vocab={word: number for number, word in enumerate(words)}
+    )
+    torch.manual_seed(0)
+    bert = transformers.BertConfig(
+        vocab_size=len(words),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+    )
+    t5 = transformers.T5Config(
+        vocab_size=len(words),
+        d_model=32,
+        d_kv=16,
+        d_ff=64,
+        num_layers=1,
+        num_heads=2,
+        eos_token_id=3,
+        decoder_start_token_id=0,
+    )
+    transformers.BertModel(bert).save_pretrained(folder / "bert")
+    transformers.T5ForConditionalGeneration(t5).save_pretrained(folder / "t5")
+    tokenizer.save_pretrained(folder / "bert")
+    tokenizer.model_input_names = ["input_ids", "attention_mask"]
+    tokenizer.init_kwargs["model_input_names"] = tokenizer.model_input_names
+    tokenizer.save_pretrained(folder / "t5")
+    return folder
+
+
+@pytest.fixture
+def trial(cli, models, tmp_path):
+    def run(task, *flags, name=None):
+        data, model = (
+            SAMPLES / (name or FILES[task]),
+            models / ("t5" if task == "summarization" else "bert"),
+        )
+        small = (
+            "--epochs",
+            2,
+            "--min-steps",
+            0,
+            "--seeds",
+            2,
+            "--precision",
+            "fp32",
+            "--longest-output",
+            12,
+        )
+        result = cli(
+            "trial",
+            data,
+            "--eval",
+            data,
+            "--task",
+            task,
+            "--model",
+            model,
+            "-o",
+            tmp_path / "trial",
+            *small,
+            *flags,
+        )
+        runs = [
+            json.loads(path.read_text()) | {"folder": path.parent}
+            for path in sorted(tmp_path.glob("trial/runs/*/*/result.json"))
+        ]
+        return result, runs
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("task", "name", "metric"),
+    [
+        ("qa", None, "f1"),
+        ("ner", None, "f1"),
+        ("ner", "ner_doccano.jsonl", "f1"),
+        ("summarization", None, "rougeLsum"),
+    ],
+)
+def test_a_model_learns_its_training_data_and_score_agrees(
+    task, name, metric, trial, cli, tmp_path
+):
+    flags = (
+        "--epochs",
+        120,
+        "--batch-size",
+        32,
+        "--learning-rate",
+        0.01,
+        "--seeds",
+        1,
+        "--compare",
+        "none",
+    )
+    result, [run] = trial(task, *flags, name=name)
+    assert "also trained on" in result.err
+    assert run["scores"]["eval"][metric] > 50
+    scored = cli(
+        "score",
+        tmp_path / "trial/eval.jsonl",
+        run["folder"] / "eval-predictions.json",
+        "--task",
+        task,
+        "--json",
+    )
+    assert scored.json["scores"] == run["scores"]["eval"]
+
+
+@pytest.mark.parametrize("task", FILES)
+def test_recipes_share_subset_weights_and_steps(task, trial, cli, monkeypatch, tmp_path):
+    result, runs = trial(
+        task, "--sample", 5, "--batch-size", 2, "--compare", "double", "--compare", "mosaic"
+    )
+    assert len(runs) == 6
+    assert {run["steps"] for run in runs} == {6}
+    assert {(run["recipe"], run["rows"]) for run in runs} == {
+        ("none", 10),
+        ("mosaic", 10),
+        ("double", 20),
+    }
+    starts = {(run["seed"], run["initial_weight_sum"], *run["trained_on"]) for run in runs}
+    assert len(starts) == 2
+    for seed, _, *ids in starts:
+        assert ids == [
+            row["id"]
+            for row in augment(
+                SAMPLES / FILES[task], task=task, method="none", sample=5, seed=seed, shuffle=False
+            )
+        ]
+    assert "95% interval" in result.out
+    monkeypatch.chdir(tmp_path)
+    assert cli(*shlex.split(result.out.splitlines()[-1])[1:]).code == 0
+
+
+def test_a_trial_resumes_and_grows_but_does_not_change(trial, tmp_path):
+    trial("ner", "--sample", 4, "--test", SAMPLES / "ner.conll")
+    saved = files_in(tmp_path / "trial/runs")
+    result, runs = trial(
+        "ner", "--sample", 4, "--sample", 8, "--test", SAMPLES / "ner.conll", "--json"
+    )
+    assert (result.err.count("saved run"), len(runs)) == (4, 8)
+    assert saved.items() <= files_in(tmp_path / "trial/runs").items()
+    assert [entry["examples"] for entry in result.json["results"]] == [4, 4, 8, 8]
+    assert "gain" in result.json["results"][1]["test"]
+    assert (tmp_path / "trial/gain.png").read_bytes().startswith(b"\x89PNG")
+    assert "--overwrite" in trial("ner", "--learning-rate", 1)[0].err
+    assert len(trial("ner", "--learning-rate", 1, "--overwrite")[1]) == 4
+
+
+def test_added_windows_are_reported(trial):
+    assert "more windows" in trial("qa", "--window", 80, "--compare", "concat", "--seeds", 1)[0].out
+
+
+def test_training_in_parts_gives_the_whole_batchs_loss(models):
+    from augment_core.trial.trainer import partwise_loss
+
+    model = transformers.AutoModelForTokenClassification.from_pretrained(models / "bert").eval()
+    mask = (torch.arange(200) < torch.tensor([[200], [3], [90], [5]])).long()
+    ids = torch.randint(5, 50, mask.shape)
+    batch = {
+        "input_ids": ids,
+        "attention_mask": mask,
+        "labels": (ids % 2).masked_fill(mask == 0, -100),
+    }
+    assert partwise_loss(model, batch).item() == pytest.approx(model(**batch).loss.item(), rel=1e-5)
+
+
+def test_the_paired_interval():
+    result = compare([12, 24, 36], [10, 20, 30])
+    assert result["interval"] == pytest.approx([-0.968, 8.968], abs=0.001)
+    assert result["verdict"] == "within noise"
+    assert compare([15, 25.5, 35], [10, 20, 30])["verdict"] == "helps"
+    assert compare([10, 20, 30], [15, 25.5, 35])["verdict"] == "hurts"
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_the_documented_trainer_recipe_sees_a_fresh_epoch_each_time(
+    workers, models, monkeypatch, tmp_path
+):
+    [code] = re.findall(
+        r"```python\n(from transformers.*?)```", (ROOT / "docs/python.md").read_text(), re.S
+    )
+    code = code.replace("google-bert/bert-base-uncased", str(models / "bert")).replace(
+        "sample_data", str(SAMPLES)
+    )
+    code = code.replace("dataloader_num_workers=2", f"dataloader_num_workers={workers}")
+    seen, step = [], transformers.Trainer.training_step
+
+    def watched(self, model, inputs, *more, **options):
+        seen.extend(
+            ids[mask == 1].tolist()
+            for ids, mask in zip(inputs["input_ids"], inputs["attention_mask"], strict=True)
+        )
+        return step(self, model, inputs, *more, **options)
+
+    monkeypatch.setattr(transformers.Trainer, "training_step", watched)
+    monkeypatch.chdir(tmp_path)
+    exec(code, scope := {})
+    rows = augment(SAMPLES / "ner.conll", task="ner", method="mosaic", epochs=3)
+    expected = [scope["encode"](row)["input_ids"] for row in rows]
+    assert len(seen) == 48
+    for start in (0, 16, 32):
+        assert sorted(seen[start : start + 16]) == sorted(expected[start : start + 16])
