@@ -17,7 +17,9 @@ Indices = NDArray[np.intp]
 def row_seeds(count: int, *key: object) -> NDArray[np.uint64]:
     """One distinct seed per row: SplitMix64, started from a hash of the key."""
     digest = hashlib.blake2b(repr(key).encode(), digest_size=8).digest()
-    state = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    state: NDArray[np.uint64] = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
     state += np.uint64(int.from_bytes(digest, "little"))
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

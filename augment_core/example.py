@@ -1,6 +1,8 @@
 """The one shape that every task's data takes inside the engine."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 # Characters, or tokens for NER read from tokens. Every offset counts these units.
@@ -41,12 +43,16 @@ def covered(length: int, spans: Sequence[Span], *, interior: bool = False) -> by
     return mask
 
 
-def sentences(example: Example) -> list[Range]:
-    """Ranges that cover the whole text. Sentences that share a span count as one."""
+def sentences(example: Example, without: Sequence[Span] = ()) -> list[Range]:
+    """Ranges that cover the text, less those of some spans. Sentences sharing a span are one."""
     assert example.breaks is not None, "this method must list sentences among its needs"
-    inside = covered(len(example.text), example.spans, interior=True)
-    cuts = [cut for cut in example.breaks if not inside[cut]]
-    return list(zip([0, *cuts], [*cuts, len(example.text)], strict=True))
+    cuts = [0, *example.breaks, len(example.text)]
+    for start, end, _ in example.spans:
+        del cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+    ranges: list[Range | None] = list(pairwise(cuts))
+    for start, _, _ in without:
+        ranges[bisect_right(cuts, start) - 1] = None
+    return list(filter(None, ranges))
 
 
 def trimmed(example: Example, start: int, end: int) -> Range:

@@ -1,6 +1,6 @@
 """Which text may be put beside which, and how to find some in bounded time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from augment_core.budget import Budget
@@ -27,7 +27,7 @@ class Profile(NamedTuple):
 
     texts: list[int]  # the distinct texts it draws on
     folded: str = ""
-    answers: set[str] | None = None  # None for tasks without questions
+    answers: Sequence[str] = ()
     sources: tuple[int, ...] = ()
 
 
@@ -42,7 +42,7 @@ class Partners:
         texts = [text_of[position] for position in example.sources]
         if self._titles is None or not isinstance(text, str):
             return Profile(texts)
-        answers = {text[start:end].strip().lower() for start, end, _ in example.spans}
+        answers = folded_answers([text[start:end] for start, end, _ in example.spans])
         return Profile(texts, text.lower(), answers, example.sources)
 
     def harm(self, row: Profile, other: Profile) -> int:
@@ -92,7 +92,7 @@ class Partners:
             harm = self.harm(row, self.profile(other)) if careful else 0
             if not harm:
                 return piece
-            rank = (harm, _answer_harm(row.answers or (), as_string(other.text[start:end]).lower()))
+            rank = (harm, _answer_harm(row.answers, as_string(other.text[start:end]).lower()))
             if best is None or rank < best[0]:
                 best = rank, piece
         if best is None:
@@ -104,14 +104,20 @@ class Partners:
         return self._budget.size(piece[0].text[piece[1] : piece[2]]) if self._budget else 0
 
 
+def folded_answers(answers: list[str]) -> list[str]:
+    return [answer.strip().lower() for answer in answers]
+
+
+def marks_for(harm: int) -> int:
+    return RISKY_PARTNER if harm > ANSWER_INSIDE_A_WORD else 0
+
+
 def marked(example: Example, harm: int) -> Example:
     """The example, marked so that rows which take its text are counted if the harm is real."""
-    if harm <= ANSWER_INSIDE_A_WORD:
-        return example
-    return example._replace(marks=example.marks | RISKY_PARTNER)
+    return example._replace(marks=example.marks | marks_for(harm))
 
 
-def _answer_harm(answers: set[str] | tuple[()], folded: str) -> int:
+def _answer_harm(answers: Sequence[str], folded: str) -> int:
     harm = 0
     for answer in answers:
         if answer and answer in folded:

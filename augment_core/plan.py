@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any, Literal
 
 from augment_core.example import Example, Origin, Span, Text
@@ -17,6 +18,7 @@ Edit = tuple[int, int, Plan]  # a range, and what takes its place
 Protect = Literal["nothing", "first", "all", "count"]
 
 _SPACE = re.compile(r"\s*")
+_RANGE = itemgetter(0, 1)
 
 
 class Break(str):
@@ -36,7 +38,7 @@ def whole(example: Example) -> Kept:
 def edited(example: Example, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> Plan:
     """The plan that applies edits, which must not overlap, and keeps the rest."""
     plan: list[Piece] = []
-    for edit_start, edit_end, pieces in sorted(edits, key=lambda edit: edit[:2]):
+    for edit_start, edit_end, pieces in sorted(edits, key=_RANGE):
         if start < edit_start:
             plan.append((example, start, edit_start))
         plan += pieces
@@ -51,8 +53,11 @@ def entity(own: Example, plan: Plan, label: str) -> Kept:
     return whole(made._replace(spans=[(0, len(made.text), label)]))
 
 
-def render(own: Example, plan: Plan, protect: Protect) -> Example:
-    """Join a plan's pieces. A span comes along if it lies whole within a kept range."""
+def render(own: Example, plan: Plan, protect: Protect, with_breaks: bool = False) -> Example:
+    """Join a plan's pieces. A span comes along if it lies whole within a kept range.
+
+    Sentence breaks come along only `with_breaks`, for a later step that needs them.
+    """
     from_tokens = not isinstance(own.text, str)
     shared = protect == "all" or protect == "count"
     parts: list[Any] = []
@@ -86,7 +91,7 @@ def render(own: Example, plan: Plan, protect: Protect) -> Example:
         sources if len(sources) == len(set(sources)) else tuple(dict.fromkeys(sources)),
         marks,
         own.summary,
-        None if own.breaks is None else _carry_breaks(plan, parts, text),
+        _carry_breaks(plan, parts, text) if with_breaks else None,
         None,
         None if own.origins is None else _carry_origins(plan, parts),
     )

@@ -33,6 +33,7 @@ OPTIONS = {
 class Step(NamedTuple):
     method: Method
     options: Mapping[str, Any]  # every option, defaults included
+    passes_breaks: bool = False  # whether a later step needs sentences
 
     def __str__(self) -> str:
         """The step with its defaults spelt out, and a file's name without its folder."""
@@ -48,7 +49,9 @@ def parse_recipe(recipe: str, task: Task, notify: Callable[[str], None]) -> tupl
     texts = recipe.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    return tuple(_parse_step(text, task, notify) for text in texts)
+    steps = [_parse_step(text, task, notify) for text in texts]
+    needs = ["sentences" in step.method.needs for step in steps]
+    return tuple(step._replace(passes_breaks=any(needs[at + 1 :])) for at, step in enumerate(steps))
 
 
 def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:

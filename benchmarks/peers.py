@@ -58,7 +58,7 @@ def mentions_in(row: Row) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def broken_share(source: Path, made: Path) -> float:
-    """Rows whose answer is not at its offset, or whose entities are not known ones, type for type."""
+    """Rows whose answer is not at its offset, or whose entities are not known, type for type."""
     originals = {row["id"]: row for row in read(source)}
     known = {one for row in originals.values() if "tokens" in row for one in mentions_in(row)}
 

@@ -137,9 +137,7 @@ def scale(bench: Bench) -> None:
     ]
     base, large = bench.medians(*commands)
     _, memory = bench.run(commands[1], watch=True)
-    print(
-        f"ten times the questions: {large:.0f} s, {large / base:.1f}x the time, {memory / 1e6:.0f} MB"
-    )
+    print(f"ten times as many: {large:.0f} s, {large / base:.1f}x the time, {memory / 1e6:.0f} MB")
 
 
 def main() -> None:

@@ -28,7 +28,8 @@ class Run(NamedTuple):
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     source = write_jsonl(folder / "in.jsonl", numbered_qa(1000))
-    arguments = f"augment {source} --task qa --method mosaic+rs --epochs 12 --shard-size 250 --workers 2".split()
+    flags = "--task qa --method mosaic+rs --epochs 12 --shard-size 250 --workers 2"
+    arguments = ["augment", str(source), *flags.split()]
     assert run_process(*arguments, "-o", folder / "out").code == 0
     return Run(arguments, files_in(folder / "out"))
 
@@ -122,7 +123,8 @@ def test_a_killed_single_file_leaves_nothing_under_its_name(run, tmp_path):
 @pytest.mark.skipif(not can_unshare("-rm"), reason="needs a mount namespace")
 def test_a_full_disk(run, tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=1m none "$0" && "$@" -o "$0/out"; code=$?; cp -a "$0/out" "$0/.."; exit $code'
+    script = """mount -t tmpfs -o size=1m none "$0" && "$@" -o "$0/out"
+    code=$?; cp -a "$0/out" "$0/.."; exit $code"""
     done = subprocess.run(
         ["unshare", "-rm", "sh", "-c", script, disk, *COMMAND, *run.arguments],
         capture_output=True,

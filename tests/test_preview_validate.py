@@ -9,7 +9,10 @@ import pytest
 
 from support import SAMPLES, numbered_qa, qa_row, run_process, write_jsonl
 
-NASTY = "[bold]x[/] :smile: \x1b[31m \x1b]0;t\x07 <script>document.title='run'</script> <img src=x> &amp;"
+NASTY = (
+    "[bold]x[/] :smile: \x1b[31m \x1b]0;t\x07 "
+    "<script>document.title='run'</script> <img src=x> &amp;"
+)
 
 
 class Page(HTMLParser):

@@ -34,9 +34,22 @@ def mosaic(example: Example, draws: Draws, kit: Kit) -> Kept:
     edges = edges_of(example)
     if not edges or (kit.task.protect == "all" and not example.spans):
         return whole(example)
-    first, last = _core_words(whole(example), edges, kit.task, draws)
-    after = len(edges) // 2 - last
-    return _words(example, edges, draws.below(first + 1), last + draws.below(after))
+    core = protected_words(example, edges, kit.task)
+    return _words(example, edges, *widened(core, len(edges) // 2, draws))
+
+
+def protected_words(example: Example, edges: Sequence[int], task: Task) -> Range | None:
+    """The first and last word that a crop must keep."""
+    if not (spans := task.protected(example)):
+        return None
+    end = spans[0][1] if len(spans) == 1 else max(span[1] for span in spans)
+    return _words_around(edges, spans[0][0], end)
+
+
+def widened(core: Range | None, count: int, draws: Draws) -> Range:
+    """A random first and last of `count` words, around the core or else around any one word."""
+    first, last = core or (draws.below(count),) * 2
+    return draws.below(first + 1), last + draws.below(count - last)
 
 
 def crop_closer(
@@ -69,23 +82,13 @@ def _shrinker(tile: Kept, task: Task, draws: Draws) -> Callable[[float], Kept]:
     edges = edges_of(example)
     if not edges:
         return lambda share: tile
-    first, last = _core_words(tile, edges, task, draws)
     outer_first, outer_last = _words_around(edges, start, end)
+    core = protected_words(example, edges, task)
+    first, last = core or (outer_first + draws.below(outer_last - outer_first + 1),) * 2
     before, after = max(0, first - outer_first), max(0, outer_last - last)
     return lambda share: _words(
         example, edges, first - round(before * share), last + round(after * share)
     )
-
-
-def _core_words(tile: Kept, edges: Sequence[int], task: Task, draws: Draws) -> Range:
-    """The first and last word that a crop must keep: a random one, if nothing is protected."""
-    example, start, end = tile
-    if spans := task.protected(example):
-        end = spans[0][1] if len(spans) == 1 else max(span[1] for span in spans)
-        return _words_around(edges, spans[0][0], end)
-    first, last = _words_around(edges, start, end)
-    word = first + draws.below(last - first + 1)
-    return word, word
 
 
 def _words_around(edges: Sequence[int], start: int, end: int) -> Range:

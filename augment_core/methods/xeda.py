@@ -1,7 +1,7 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
 from augment_core.draws import Draws
-from augment_core.example import Example, Range, covered, sentences, trimmed
+from augment_core.example import Example, covered, sentences, trimmed
 from augment_core.methods.deletion import deletion
 from augment_core.methods.spec import Kit
 from augment_core.plan import Break, Edit, Kept, Plan, edited, whole
@@ -15,7 +15,7 @@ def masking(
     edges = edges_of(example)
     mask = (token or kit.mask,)
     edits: list[Edit] = []
-    for sentence in _unprotected(example, _guarded(example, kit)):
+    for sentence in sentences(example, without=kit.task.protected(example)):
         if draws.chance(alpha) and (words := bare(example.text, words_in(edges, *sentence))):
             edits += [(start, end, mask) for start, end in words[draws.below(len(words)) + 1 :]]
     return edited(example, edits) if edits else None
@@ -25,11 +25,12 @@ def xrd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan
     """With chance alpha, delete one unprotected sentence."""
     if not draws.chance(alpha):
         return None
-    guarded = _guarded(example, kit)
-    free = _unprotected(example, guarded)
+    protected = kit.task.protected(example)
+    free = sentences(example, without=protected)
     if not free or free[0] == (0, len(example.text)):
         return None
     start, end = trimmed(example, *draws.pick(free))
+    guarded = covered(len(example.text), protected)
     return edited(example, [deletion(example.text, start, end, guarded, keep_lines=False)])
 
 
@@ -83,14 +84,6 @@ def xrs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan
         example,
         [(*one, ((example, *other), Break())), (*other, ((example, *one), Break()))],
     )
-
-
-def _guarded(example: Example, kit: Kit) -> bytearray:
-    return covered(len(example.text), kit.task.protected(example))
-
-
-def _unprotected(example: Example, guarded: bytearray) -> list[Range]:
-    return [(start, end) for start, end in sentences(example) if guarded.find(1, start, end) < 0]
 
 
 def _insertion(example: Example, at: int, piece: Kept, kit: Kit) -> Edit:

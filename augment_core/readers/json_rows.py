@@ -75,7 +75,10 @@ def _line_rows(lines: Iterator[str]) -> Iterator[Row]:
         except json.JSONDecodeError as error:
             yield Row(f"line {number}", line.rstrip("\r\n"), _cause(error))
         else:
-            yield from _rows(value, f"line {number}")
+            if isinstance(value, dict) and len(value) > 1 and "data" not in value:
+                yield Row(f"line {number}", value)
+            else:
+                yield from _rows(value, f"line {number}")
 
 
 def _items(value: Any) -> list[Any] | None:

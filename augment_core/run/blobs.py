@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from augment_core.draws import Indices
 
@@ -32,6 +33,11 @@ class Blobs:
     @property
     def size(self) -> int:
         return len(self._data)
+
+    def integers(self, indices: Indices) -> tuple[NDArray[np.intc], Indices, Indices]:
+        """For blobs of `array("i")`: all their values, and where some blobs start and end."""
+        values, offsets = np.frombuffer(self._data, np.intc), np.asarray(self._offsets)
+        return values, offsets[indices] // values.itemsize, offsets[indices + 1] // values.itemsize
 
     def take(self, indices: Indices) -> pa.Array:
         """Some of the strings as a fresh Arrow array, without passing through Python."""

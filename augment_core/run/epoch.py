@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow as pa
 from augment_core.draws import Indices
 from augment_core.example import RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.run.job import Job
+from augment_core.run.stage import Rendered
 from augment_core.run.stages import build_stages
 from augment_core.tasks import ner
 from augment_core.tasks.spec import Columns, as_dicts
@@ -31,9 +32,10 @@ class Batch(NamedTuple):
 class Epoch:
     def __init__(self, job: Job, number: int) -> None:
         self.job, self.number = job, number
-        self._row, self._owners, order = build_stages(job, number)
-        assert order is not None
-        self._order = order
+        stage = build_stages(job, number)
+        assert stage.order is not None
+        self._row, self._owners, self._order = stage.row, stage.owners, stage.order
+        self._rows_at_once = stage.rows_at_once
 
     def __len__(self) -> int:
         return len(self._order)
@@ -44,44 +46,55 @@ class Epoch:
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
         slots = self._order[start:stop]
         while len(slots):
-            rows, size = [], 0
-            for slot in slots[:BATCH_ROWS].tolist():
-                rows.append(row := self._row(slot))
-                text = row.text
-                size += len(row.summary) + (len(text) if type(text) is str else sum(map(len, text)))
-                if size > _BATCH_CHARACTERS:
-                    break
-            yield Batch(self._columns(rows, slots[: len(rows)]), self._counts(rows))
-            slots = slots[len(rows) :]
+            rendered = (self._rows_at_once or self._row_by_row)(slots[:BATCH_ROWS])
+            done, slots = np.split(slots, [len(rendered.marks)])
+            yield Batch(self._columns(rendered, done), _counts(rendered))
 
     def dicts(self, start: int = 0, stop: int | None = None) -> Iterator[dict[str, Any]]:
         return chain.from_iterable(as_dicts(batch.columns) for batch in self.batches(start, stop))
 
-    def _columns(self, rows: list[Example], slots: Indices) -> Columns:
+    def _row_by_row(self, slots: Indices) -> Rendered:
+        """The slots' rows, or as many as a batch can hold."""
+        corpus = self.job.corpus
+        rows, size = [], 0
+        for row in map(self._row, slots.tolist()):
+            rows.append(row)
+            text = row.text
+            size += len(row.summary) + (len(text) if type(text) is str else sum(map(len, text)))
+            if size > _BATCH_CHARACTERS:
+                break
+        sources = [row.sources for row in rows]
+        return Rendered(
+            self.job.task.columns(corpus, rows, self._owners[slots[: len(rows)]]),
+            ner.token_columns(corpus, rows),
+            np.fromiter(chain.from_iterable(sources), np.intp),
+            np.fromiter(map(len, sources), np.intp),
+            [row.marks for row in rows],
+            sum(map(corpus.is_unchanged, rows)),
+        )
+
+    def _columns(self, rendered: Rendered, slots: Indices) -> Columns:
         corpus = self.job.corpus
         positions = self._owners[slots]
         copies: Any = 0
         if len(self._owners) > len(corpus):
             copies = slots - np.searchsorted(self._owners, positions)
-        sources = [row.sources for row in rows]
-        source_ids = pa.ListArray.from_arrays(
-            np.fromiter(accumulate(map(len, sources), initial=0), np.int32),
-            corpus.ids.take(np.fromiter(chain.from_iterable(sources), np.intp)),
-        )
+        bounds = np.concatenate([[0], rendered.source_counts.cumsum()]).astype(np.int32)
         return {
-            **self.job.task.columns(corpus, rows, positions),
+            **rendered.columns,
             "id": self.job.row_ids.take(copies * len(corpus) + positions),
-            "source_ids": source_ids,
-            "epoch": pa.array(np.full(len(rows), self.number, np.int32)),
-            **ner.token_columns(corpus, rows),
+            "source_ids": pa.ListArray.from_arrays(bounds, corpus.ids.take(rendered.sources)),
+            "epoch": pa.array(np.full(len(slots), self.number, np.int32)),
+            **rendered.token_columns,
             **{name: values.take(positions) for name, values in corpus.kept.items()},
         }
 
-    def _counts(self, rows: list[Example]) -> Counter[str]:
-        counts = Counter(rows=len(rows), unchanged=sum(map(self.job.corpus.is_unchanged, rows)))
-        for marks in (row.marks for row in rows if row.marks):
-            counts.update(name for name, bit in _MARKS.items() if marks & bit)
-        return counts
+
+def _counts(rendered: Rendered) -> Counter[str]:
+    counts = Counter(rows=len(rendered.marks), unchanged=rendered.unchanged)
+    for marks in filter(None, rendered.marks):
+        counts.update(name for name, bit in _MARKS.items() if marks & bit)
+    return counts
 
 
 _latest: Epoch | None = None

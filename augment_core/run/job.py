@@ -14,6 +14,7 @@ from augment_core.partners import Partners
 from augment_core.readers.model import Report
 from augment_core.recipe import Step, parse_recipe
 from augment_core.run.annotate import find_breaks, find_words
+from augment_core.run.answers import AnswerIndex, index_answers
 from augment_core.run.blobs import Blobs, BlobWriter
 from augment_core.run.corpus import Corpus
 from augment_core.run.load import load_corpus, take_sample
@@ -46,6 +47,7 @@ class Job:
     kit: Kit
     budget: Budget | None
     row_ids: Blobs  # each example's id, then each one's second copy's, and so on
+    answers: AnswerIndex | None  # for a QA recipe that starts by joining
 
     @property
     def task(self) -> Task:
@@ -128,7 +130,9 @@ def make_job(
     copies = (
         2 ** sum(step.method.kind == "repeat" for step in recipe.steps) + settings.keep_original
     )
-    return Job(settings, recipe, corpus, kit, budget, _row_ids(corpus.ids, copies))
+    joins_answers = settings.task == "qa" and recipe.steps[0].method.kind == "join"
+    answers = index_answers(corpus, workers) if joins_answers else None
+    return Job(settings, recipe, corpus, kit, budget, _row_ids(corpus.ids, copies), answers)
 
 
 def _row_ids(ids: Blobs, copies: int) -> Blobs:

@@ -80,17 +80,17 @@ def plan_output(
     if allowed is not None and not is_folder:
         usable = [option for option in allowed if task in FORMATS[option].tasks]
         if not usable or (name and name not in usable):
+            flag = f"--format {name}" if name else f"--task {task}"
             raise UsageError(
-                f"The name {target} does not suit {f'--format {name}' if name else f'--task {task}'}. "
+                f"The name {target} does not suit {flag}. "
                 f"End it in {FORMATS[name or 'jsonl'].suffix}, or in / for a folder."
             )
         name = name or usable[0]
 
     if shard_size < 1:
         raise UsageError("--shard-size must be at least 1.")
-    if (rank is None) != (world_size is None) or not 0 <= (rank or 0) < (
-        1 if world_size is None else world_size
-    ):
+    is_array_job = rank is not None and world_size is not None and 0 <= rank < world_size
+    if not is_array_job and (rank, world_size) != (None, None):
         raise UsageError("--rank and --world-size go together. Ranks run from 0 to the size - 1.")
     if (ray or world_size) and not is_folder:
         raise UsageError("--rank and --ray share out the shards of a folder. Give -o FOLDER.")

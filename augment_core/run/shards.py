@@ -38,8 +38,10 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.counts += other.counts
-        first = self.date_columns is None
-        self.date_columns = other.date_columns if first else self.date_columns & other.date_columns  # type: ignore[operator]
+        if self.date_columns is None:
+            self.date_columns = other.date_columns
+        else:
+            self.date_columns = self.date_columns & (other.date_columns or set())
 
 
 class Order(NamedTuple):

@@ -6,32 +6,26 @@ in which they are asked for, or on which process asks.
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.draws import Draws, Indices, permutation, row_seeds
+from augment_core.draws import Draws, permutation, row_seeds
 from augment_core.example import TOO_LONG, TRIMMED, Example
 from augment_core.methods.mosaic import crop_closer
 from augment_core.plan import Plan, render, whole
 from augment_core.recipe import Step
+from augment_core.run.gather import can_gather, gather
 from augment_core.run.job import Job
 from augment_core.run.joining import Joiner
+from augment_core.run.stage import Key, Stage
 
-Key = tuple[object, ...]
 _BUDGET_TRIES = 8
-
-
-class Stage(NamedTuple):
-    row: Callable[[int], Example]  # by slot
-    owners: Indices  # each slot's corpus position, ascending
-    order: Indices | None = None  # a shuffled order that keeps partners close, if there is one
 
 
 def build_stages(job: Job, epoch: int) -> Stage:
     """The epoch's last stage, with the order of its slots settled."""
     key = (job.settings.seed, epoch)
-    stage = Stage(job.corpus.__getitem__, np.arange(len(job.corpus)))
+    stage = Stage(job.corpus.__getitem__, np.arange(len(job.corpus)), is_source=True)
     for number, step in enumerate(job.recipe.steps):
         stage = _BUILDERS[step.method.kind](stage, step, job, (*key, number))
     if job.budget:
@@ -60,17 +54,19 @@ def _edit(before: Stage, step: Step, job: Job, key: Key) -> Stage:
         for _ in range(_BUDGET_TRIES):
             if (plan := plan_for(example, draws, kit)) is None:
                 break
-            made = render(example, plan, protect)
+            made = render(example, plan, protect, step.passes_breaks)
             if not budget or (room := budget.room(made)) >= 0 or room >= budget.room(example):
                 return made
         return example
 
-    return before._replace(row=row)
+    return Stage(row, before.owners, before.order)
 
 
 def _join(before: Stage, step: Step, job: Job, key: Key) -> Stage:
-    joiner = Joiner(before.row, before.owners, step, job, key)
-    return Stage(joiner.row, before.owners, joiner.order)
+    joiner = Joiner(before, step, job, key)
+    is_plain = before.is_source and can_gather(step, job)
+    at_once = partial(gather, joiner, step, job) if is_plain else None
+    return Stage(joiner.row, before.owners, joiner.groups.order, at_once)
 
 
 def _repeat(before: Stage, step: Step, job: Job, key: Key) -> Stage:
@@ -102,7 +98,7 @@ def _within_budget(before: Stage, job: Job, key: Key) -> Stage:
             return render(example, plan, task.protect)._replace(marks=example.marks | TRIMMED)
         return _original(job, example.sources[0])
 
-    return before._replace(row=row)
+    return Stage(row, before.owners, before.order)
 
 
 def _with_originals(before: Stage, job: Job) -> Stage:

@@ -12,24 +12,28 @@ from augment_core.tasks.spec import Columns, Task
 if TYPE_CHECKING:
     from augment_core.run.corpus import Corpus
 
-_ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
+ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
 
 
 def _types(corpus: "Corpus") -> dict[str, pa.DataType]:
     text = pa.string()
-    return {"question": text, "context": text, "answers": _ANSWERS, "title": text}
+    return {"question": text, "context": text, "answers": ANSWERS, "title": text}
 
 
 def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Columns:
+    return columns_of(corpus, [row.text for row in rows], list(map(answers_of, rows)), positions)
+
+
+def columns_of(corpus: "Corpus", contexts: Any, answers: Any, positions: Indices) -> Columns:
     return {
         "question": corpus.fields["question"].take(positions),
-        "context": [row.text for row in rows],
-        "answers": [_answers(row) for row in rows],
+        "context": contexts,
+        "answers": answers,
         "title": corpus.fields["title"].take(positions),
     }
 
 
-def _answers(row: Example) -> dict[str, list[Any]]:
+def answers_of(row: Example) -> dict[str, list[Any]]:
     if len(row.spans) == 1:
         start, end, _ = row.spans[0]
         return {"text": [row.text[start:end]], "answer_start": [start]}

@@ -78,9 +78,8 @@ def fit_and_predict(
             report_to="none",
             disable_tqdm=True,
         )
-        arguments._n_gpu = min(
-            arguments.n_gpu, 1
-        )  # on several, it would take as many steps at once
+        # On several GPUs, it would take as many steps at once.
+        arguments._n_gpu = min(arguments.n_gpu, 1)
         trainer = PartwiseTrainer(
             model, arguments, collate, steps, processing_class=learner.tokenizer
         )

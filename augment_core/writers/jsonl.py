@@ -7,7 +7,8 @@ from typing import Any
 import orjson
 
 from augment_core.errors import DataError
-from augment_core.tasks.spec import Columns, as_dicts
+from augment_core.tasks.spec import Columns
+from augment_core.writers.json_columns import json_lines
 from augment_core.writers.spec import Format, Target
 
 # What Arrow's JSON reader, and so `datasets`, takes for a timestamp.
@@ -49,7 +50,7 @@ def _strings(cells: Iterable[Any]) -> Iterator[str]:
 
 
 def _encode(columns: Columns, target: Target) -> bytes:
-    return lines(as_dicts(columns))
+    return json_lines(columns)
 
 
 JSONL = Format("jsonl", ".jsonl", _encode, check=check_json, opens_in_datasets=True)

@@ -195,10 +195,8 @@ def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) ->
     shards = (
         f" in {plural(outcome.shards, f'{output.format.name} shard')}" if output.is_folder else ""
     )
-    tell(
-        f"Wrote {plural(counts['rows'], 'row')} ({plural(settings.epochs, 'epoch')}){shards} to {where}",
-        "green",
-    )
+    rows, epochs = plural(counts["rows"], "row"), plural(settings.epochs, "epoch")
+    tell(f"Wrote {rows} ({epochs}){shards} to {where}", "green")
     details = {
         "were kept from an earlier run": outcome.reused_shards,
         "had no harmless partner, and took the least harmful": counts["risky_partners"],

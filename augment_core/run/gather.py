@@ -1,0 +1,111 @@
+"""A batch renderer for concat and mosaic on QA, the commonest large jobs.
+
+Their plans only keep one range of each text, so Arrow can cut and join them and no text passes
+through Python. The rows equal those of `plan.render`, and a test holds the two together.
+"""
+
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from augment_core.draws import Draws, Indices
+from augment_core.methods.mosaic import widened
+from augment_core.recipe import Step
+from augment_core.run.answers import AnswerIndex
+from augment_core.run.blobs import Blobs
+from augment_core.run.job import Job
+from augment_core.run.joining import Joiner, Tile
+from augment_core.run.stage import Rendered
+from augment_core.tasks import qa
+
+# With a batch's 1,024 rows, far below Arrow's 2 GB. Longer rows cost mostly copying anyway.
+_LONGEST_ROW = 64_000
+
+
+def can_gather(step: Step, job: Job) -> bool:
+    return (
+        job.answers is not None
+        and step.method.name in ("concat", "mosaic")
+        and step.options["p"] == 1
+        and job.answers.lengths.max() * step.options["tiles"] <= _LONGEST_ROW
+    )
+
+
+def gather(joiner: Joiner, step: Step, job: Job, positions: Indices) -> Rendered:
+    corpus, index, separator = job.corpus, job.answers, job.task.separator
+    assert index is not None
+    words = corpus.words if step.method.name == "mosaic" else None
+    choose = partial(_crop, index.cores.data) if words else _whole
+    lineups, marks = zip(*joiner.lineups(positions, choose), strict=True)
+    # From here on, an array has an entry for each tile, row after row, or for each row.
+    sizes = np.fromiter(map(len, lineups), np.intp)
+    bounds = _bounds(sizes)
+    flat = chain.from_iterable(chain.from_iterable(lineups))
+    tiles, first_words, last_words = np.fromiter(flat, np.intp).reshape(-1, 3).T
+    own = tiles == positions.repeat(sizes)
+
+    numbers = index.text_of[tiles]
+    texts, lengths = corpus.texts.take(numbers), index.lengths[numbers]
+    starts, ends = np.zeros_like(lengths), lengths
+    if words:
+        starts, ends = _characters(words, numbers, first_words, last_words, lengths)
+        texts = _cut(texts, lengths, starts, ends)
+    contexts = pc.binary_join(pa.ListArray.from_arrays(bounds, texts), separator)
+
+    offsets = _bounds(ends - starts + len(separator))[:-1]
+    answers = _moved(index, positions, starts[own], ends[own], offsets[own] - offsets[bounds[:-1]])
+    own_first = np.lexsort((~own, np.arange(len(sizes)).repeat(sizes)))
+    unchanged = (sizes == 1) & (ends - starts == lengths)[own]
+    columns = qa.columns_of(corpus, contexts, answers, positions)
+    return Rendered(columns, {}, tiles[own_first], sizes, marks, int(unchanged.sum()))
+
+
+def _whole(position: int, draws: Draws) -> Tile:
+    return position, 0, 0
+
+
+def _crop(cores: memoryview, position: int, draws: Draws) -> Tile:
+    first, last, count = cores[position, 0], cores[position, 1], cores[position, 2]
+    return position, *widened((first, last) if first >= 0 else None, count, draws)
+
+
+def _characters(
+    words: Blobs, numbers: Indices, first: Indices, last: Indices, lengths: Indices
+) -> tuple[Indices, Indices]:
+    """Word ranges as offsets. The outermost words own the whitespace beyond them."""
+    edges, begin, end = words.integers(numbers)
+    first_edge, last_edge = begin + 2 * first, begin + 2 * last + 1
+    starts = np.where(first > 0, edges[first_edge], 0)
+    return starts, np.where(last_edge + 1 < end, edges[last_edge], lengths)
+
+
+def _cut(texts: pa.Array, lengths: Indices, starts: Indices, ends: Indices) -> pa.Array:
+    """One range of characters from each text."""
+    buffer = texts.buffers()[2]
+    cuts = (np.stack([starts, ends], axis=1) + _bounds(lengths)[:-1, None]).ravel()
+    # In UTF-8, a cut lies one byte later for each continuation byte before it.
+    extra = np.flatnonzero(np.frombuffer(buffer, np.int8) < -64)
+    cuts += np.searchsorted(extra - np.arange(len(extra)), cuts, side="right")
+    pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts.astype(np.int32)), buffer)
+    return pieces.take(np.arange(0, len(cuts), 2))
+
+
+def _moved(
+    index: AnswerIndex, positions: Indices, starts: Indices, ends: Indices, offsets: Indices
+) -> pa.Array:
+    """The answers that lie whole within each row's range, which now stands at an offset."""
+    texts, places = index.column.take(positions).flatten()
+    row = pc.list_parent_indices(texts).to_numpy()
+    at = places.values.to_numpy()
+    kept = (starts[row] <= at) & (at + pc.utf8_length(texts.values).to_numpy() <= ends[row])
+    bounds = _bounds(np.bincount(row[kept], minlength=len(positions)))
+    columns = texts.values.filter(kept), (at - starts[row] + offsets[row])[kept].astype(np.int32)
+    lists = [pa.ListArray.from_arrays(bounds, column) for column in columns]
+    return pa.StructArray.from_arrays(lists, fields=list(qa.ANSWERS))
+
+
+def _bounds(sizes: Indices) -> Indices:
+    return np.concatenate([[0], sizes.cumsum()])
