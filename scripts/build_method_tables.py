@@ -1,0 +1,87 @@
+"""Rewrite the two generated tables of docs/methods.md from the code and the sample data.
+
+Usage: python scripts/build_method_tables.py [--check]
+"""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import textmosaic
+from augment_core.methods import METHODS
+from augment_core.methods.spec import Method
+from augment_core.tags import decode
+from augment_core.tasks import TASKS
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/methods.md"
+# The file and the id of the example that shows a task.
+SHOWN = {"qa": ("qa_flat.jsonl", "q04"), "ner": ("ner.conll", "0")}
+Row = dict[str, Any]
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def overview() -> str:
+    rows = []
+    for name, method in METHODS.items():
+        options = [
+            f"`{key}={key.upper() if value == '' else value}`"
+            for key, value in method.defaults.items()
+            if key != "p"
+        ]
+        served = ["" if method.refusal(task) else "yes" for task in TASKS.values()]
+        rows.append([f"`{name}`", method.summary, " ".join(options), *served])
+    return table(["Method", "What it does", "Options", *TASKS], rows)
+
+
+def examples() -> str:
+    rows = [[f"the {task} input", marked(variants(task, "none")[0])] for task in SHOWN]
+    rows += [
+        [f"`{name}`", first_change(method)] for name, method in METHODS.items() if method.effect
+    ]
+    return table(["Method", "Text"], rows)
+
+
+def first_change(method: Method) -> str:
+    task = "ner" if method.refusal(TASKS["qa"]) else "qa"
+    original = marked(variants(task, "none")[0])
+    return next(text for text in map(marked, variants(task, method.name)) if text != original)
+
+
+def variants(task: str, recipe: str) -> list[Row]:
+    name, wanted = SHOWN[task]
+    rows = textmosaic.augment(ROOT / "sample_data" / name, task=task, method=recipe, epochs=10)
+    return [row for row in rows if row["id"] == wanted]
+
+
+def marked(row: Row) -> str:
+    """The row's text, with its first answer or its entities in bold."""
+    if "tokens" in row:
+        tokens = list(row["tokens"])
+        for start, end, _ in decode(row["ner_tags"]):
+            tokens[start] = f"**{tokens[start]}"
+            tokens[end - 1] += "**"
+        return " ".join(tokens)
+    text, start = row["context"], row["answers"]["answer_start"][0]
+    end = start + len(row["answers"]["text"][0])
+    return f"{text[:start]}**{text[start:end]}**{text[end:]}"
+
+
+def main() -> None:
+    page = current = PAGE.read_text(encoding="utf-8")
+    for part in (overview, examples):
+        place = re.search(rf"(?s)(?<=<!-- {part.__name__} -->\n).*?(?=<!-- end -->)", page)
+        assert place
+        page = f"{page[: place.start()]}{part()}\n{page[place.end() :]}"
+    if "--check" not in sys.argv:
+        PAGE.write_text(page, encoding="utf-8")
+    elif page != current:
+        sys.exit("docs/methods.md is out of date. Run: python scripts/build_method_tables.py")
+
+
+if __name__ == "__main__":
+    main()
