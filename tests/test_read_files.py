@@ -219,3 +219,8 @@ def test_other_encodings_need_the_flag(encoding, convert, tmp_path):
     assert (
         convert(tmp_path / "in", "classification", "--encoding", encoding).rows[1]["text"] == "café"
     )
+
+
+def test_mrqa_saved_as_one_array(convert, tmp_path):
+    (path := tmp_path / "array.json").write_text(json.dumps(read_jsonl(SAMPLES / "qa_mrqa.jsonl")))
+    assert convert(path, "qa").rows == convert(SAMPLES / "qa_mrqa.jsonl", "qa").rows

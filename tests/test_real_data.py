@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import accumulate
 
 import pytest
 
@@ -223,7 +224,8 @@ def test_conll_round_trip(name, convert):
     written = convert(DATA / name, "ner", "--format", "conll", *flags).out
     original = read_text(DATA / name, "latin-1" if flags else "utf-8")
     assert conll_blocks(written) == conll_blocks(original)
-    assert written.count("-DOCSTART-") == original.count("-DOCSTART-")
+    marks = r"-DOCSTART-.*\n\s*\S"  # those that head a sentence
+    assert len(re.findall(marks, written)) == len(re.findall(marks, original))
 
 
 @pytest.mark.parametrize("name", [name for name, reader in SWEPT.items() if reader is squad_rows])
@@ -250,13 +252,10 @@ def test_hotpot_answers_stand_in_supporting_paragraphs():
     for row in rows:
         own, start = originals[row["id"]], row["answers"]["answer_start"][0]
         assert row["answers"]["text"] == [own["answer"]]
-        starts = [
-            (f"\n{row['context']}".index(f"\n{title}: "), title)
-            for title in own["context"]["title"]
-        ]
-        assert (
-            max(pair for pair in starts if pair[0] <= start)[1] in own["supporting_facts"]["title"]
-        )
+        paragraphs = zip(own["context"]["title"], own["context"]["sentences"], strict=True)
+        ends = accumulate(len(f"{title}: {''.join(parts)}\n") for title, parts in paragraphs)
+        title = own["context"]["title"][sum(end <= start for end in ends)]
+        assert title in own["supporting_facts"]["title"]
 
 
 @pytest.mark.parametrize("recipe", ["concat", "mosaic", "simple-xri:alpha=1", "xri:alpha=1"])

@@ -12,7 +12,6 @@ from augment_core.readers.lines import all_lines
 from augment_core.readers.model import Row, Source
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\[|\]\s*$|$))')
-_MRQA_HEADER = {"header"}
 
 
 def looks_like_json(head: list[str]) -> bool:
@@ -92,6 +91,10 @@ def _rows(value: Any, place: str) -> Iterator[Row]:
     items = _items(value)
     if items is not None and (not place or all(isinstance(item, dict) for item in items)):
         prefix = f"{place}, " if place else ""
-        return (Row(f"{prefix}item {number}", item) for number, item in enumerate(items, 1))
-    is_header = isinstance(value, dict) and value.keys() == _MRQA_HEADER
-    return iter(() if is_header else (Row(place or "line 1", value),))
+        rows = (Row(f"{prefix}item {number}", item) for number, item in enumerate(items, 1))
+        return (row for row in rows if not _is_mrqa_header(row.value))
+    return iter(() if _is_mrqa_header(value) else (Row(place or "line 1", value),))
+
+
+def _is_mrqa_header(value: Any) -> bool:
+    return isinstance(value, dict) and len(value) == 1 and "header" in value
