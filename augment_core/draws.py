@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 Indices = NDArray[np.intp]
 
+_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
+
 
 def row_seeds(count: int, *key: object) -> NDArray[np.uint64]:
     """One distinct seed per row: SplitMix64, started from a hash of the key."""
@@ -34,14 +36,14 @@ def permutation(count: int, *key: object) -> Indices:
 class Draws:
     """One row's random choices: the high bits of a 64-bit linear congruential generator."""
 
-    __slots__ = ("_state",)
+    __slots__ = ("state",)
 
     def __init__(self, seed: int) -> None:
-        self._state = seed
+        self.state = seed
 
     def below(self, count: int) -> int:
-        state = (self._state * 6364136223846793005 + 1442695040888963407) & 0xFFFFFFFFFFFFFFFF
-        self._state = state
+        state = (self.state * _MULTIPLIER + _INCREMENT) & 0xFFFFFFFFFFFFFFFF
+        self.state = state
         return state * count >> 64
 
     def chance(self, rate: float) -> bool:
@@ -57,3 +59,19 @@ class Draws:
             other = index + self.below(len(pool) - index)
             pool[index], pool[other] = pool[other], pool[index]
         return pool[:count]
+
+
+class BatchDraws:
+    """The numbers that `Draws` would give each row of a batch."""
+
+    def __init__(self, states: NDArray[np.uint64]) -> None:
+        self._states = states
+
+    def below(self, counts: Indices, where: NDArray[np.bool_] | bool = True) -> Indices:
+        """Only the rows marked in `where` use up a draw. Counts must be below 2**32."""
+        states = self._states * np.uint64(_MULTIPLIER) + np.uint64(_INCREMENT)
+        self._states = np.where(where, states, self._states)
+        # The top of a 96-bit product, from its two halves.
+        half, limits = np.uint64(32), counts.astype(np.uint64)
+        high, low = (states >> half) * limits, states.astype(np.uint32) * limits
+        return np.asarray((high + (low >> half)) >> half, np.intp)

@@ -22,7 +22,7 @@ _MARKS = "".join(
     if unicodedata.category(char).startswith("M")
 )
 _WORD = re.compile(rf"([^\s{_UNSPACED}]+|[{_UNSPACED}][{_MARKS}\u200d\ufe00-\ufe0f]*)")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
 # MRQA's markers and mask tokens are structure, not language.
 MARKER = re.compile(r"\[(?:PAR|DOC|TLE|SEP|MASK)\]|<mask>|<extra_id_\d+>")
 
@@ -91,6 +91,5 @@ def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) ->
 
 
 def _inside_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and all(
-        char.isalnum() and not _IS_UNSPACED(char) for char in text[offset - 1 : offset + 1]
-    )
+    around = text[offset - 1 : offset + 1]
+    return 0 < offset < len(text) and around.isalnum() and not _HAS_UNSPACED(around)

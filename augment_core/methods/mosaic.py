@@ -34,8 +34,9 @@ def mosaic(example: Example, draws: Draws, kit: Kit) -> Kept:
     edges = edges_of(example)
     if not edges or (kit.task.protect == "all" and not example.spans):
         return whole(example)
-    core = protected_words(example, edges, kit.task)
-    return _words(example, edges, *widened(core, len(edges) // 2, draws))
+    count = len(edges) // 2
+    first, last = protected_words(example, edges, kit.task) or (draws.below(count),) * 2
+    return _words(example, edges, draws.below(first + 1), last + draws.below(count - last))
 
 
 def protected_words(example: Example, edges: Sequence[int], task: Task) -> Range | None:
@@ -44,12 +45,6 @@ def protected_words(example: Example, edges: Sequence[int], task: Task) -> Range
         return None
     end = spans[0][1] if len(spans) == 1 else max(span[1] for span in spans)
     return _words_around(edges, spans[0][0], end)
-
-
-def widened(core: Range | None, count: int, draws: Draws) -> Range:
-    """A random first and last of `count` words, around the core or else around any one word."""
-    first, last = core or (draws.below(count),) * 2
-    return draws.below(first + 1), last + draws.below(count - last)
 
 
 def crop_closer(

@@ -1,6 +1,7 @@
 """A QA corpus's answers, laid out once so that joining need not open every example."""
 
 from array import array
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,18 +29,26 @@ class AnswerIndex(NamedTuple):
     column: pa.Array  # the output's `answers`, for the examples as they stand
     cores: Indices  # for crops: the answer's first and last word, or -1, and the count of words
 
-    def surely_apart(self, one: int, other: int) -> bool:
-        """A quick test that clears most pairs of positions. The partner rules judge the rest."""
-        first, second = self.text_of.item(one), self.text_of.item(other)
-        if first == second:
-            return False
-        for position, number in ((one, second), (other, first)):
-            text = self.folded_texts[number].tobytes()
+    def quick_test(self, positions: Indices) -> Callable[[int, int], bool]:
+        """Clears most pairs of these positions. The partner rules judge the rest."""
+        numbers = self.text_of[positions]
+        texts, answers = self.folded_texts.copies(numbers), self.folded_answers.copies(positions)
+        rows = zip(numbers.tolist(), texts, answers, strict=True)
+        facts = dict(zip(positions.tolist(), rows, strict=True))
+
+        def surely_apart(one: int, other: int) -> bool:
+            number, text, answers = facts[one]
+            other_number, other_text, other_answers = facts[other]
             # An unanswerable question has the empty answer, which every text holds.
-            for answer in self.folded_answers[position].tobytes().split(_BETWEEN):
+            for answer in answers.split(_BETWEEN):
+                if other_text.find(answer) >= 0:
+                    return False
+            for answer in other_answers.split(_BETWEEN):
                 if text.find(answer) >= 0:
                     return False
-        return True
+            return bool(number != other_number)
+
+        return surely_apart
 
 
 def index_answers(corpus: Corpus, workers: int | None) -> AnswerIndex:

@@ -3,6 +3,7 @@
 import mmap
 import tempfile
 from array import array
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,16 @@ class Blobs:
 
     def take(self, indices: Indices) -> pa.Array:
         """Some of the strings as a fresh Arrow array, without passing through Python."""
+        return self._as_arrow(pa.large_string()).take(indices).cast(pa.string())
+
+    def copies(self, indices: Indices) -> Iterable[bytes]:
+        taken = self._as_arrow(pa.large_binary()).take(indices)
+        copies: Iterable[bytes] = taken.to_numpy(zero_copy_only=False)
+        return copies
+
+    def _as_arrow(self, kind: pa.DataType) -> pa.Array:
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
-        strings = pa.Array.from_buffers(pa.large_string(), len(self), buffers)
-        return strings.take(indices).cast(pa.string())
+        return pa.Array.from_buffers(kind, len(self), buffers)
 
 
 class BlobWriter:

@@ -4,20 +4,16 @@ Their plans only keep one range of each text, so Arrow can cut and join them and
 through Python. The rows equal those of `plan.render`, and a test holds the two together.
 """
 
-from functools import partial
-from itertools import chain
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augment_core.draws import Draws, Indices
-from augment_core.methods.mosaic import widened
+from augment_core.draws import BatchDraws, Indices
 from augment_core.recipe import Step
 from augment_core.run.answers import AnswerIndex
 from augment_core.run.blobs import Blobs
 from augment_core.run.job import Job
-from augment_core.run.joining import Joiner, Tile
+from augment_core.run.joining import Joiner
 from augment_core.run.stage import Rendered
 from augment_core.tasks import qa
 
@@ -38,38 +34,39 @@ def gather(joiner: Joiner, step: Step, job: Job, positions: Indices) -> Rendered
     corpus, index, separator = job.corpus, job.answers, job.task.separator
     assert index is not None
     words = corpus.words if step.method.name == "mosaic" else None
-    choose = partial(_crop, index.cores.data) if words else _whole
-    lineups, marks = zip(*joiner.lineups(positions, choose), strict=True)
+    seats, draws, marks = joiner.seating(positions)
+    crops = [_crop(index.cores, column, draws) for column in seats.T] if words else []
+    sizes = (seats >= 0).sum(axis=1)
+    bounds, lead = _bounds(sizes), draws.below(sizes)
     # From here on, an array has an entry for each tile, row after row, or for each row.
-    sizes = np.fromiter(map(len, lineups), np.intp)
-    bounds = _bounds(sizes)
-    flat = chain.from_iterable(chain.from_iterable(lineups))
-    tiles, first_words, last_words = np.fromiter(flat, np.intp).reshape(-1, 3).T
+    row = np.arange(len(sizes)).repeat(sizes)
+    seat = (np.arange(len(row)) - bounds[row] + lead[row]) % sizes[row]
+    tiles = seats[row, seat]
     own = tiles == positions.repeat(sizes)
 
     numbers = index.text_of[tiles]
     texts, lengths = corpus.texts.take(numbers), index.lengths[numbers]
     starts, ends = np.zeros_like(lengths), lengths
     if words:
+        first_words, last_words = np.array(crops)[seat, :, row].T
         starts, ends = _characters(words, numbers, first_words, last_words, lengths)
         texts = _cut(texts, lengths, starts, ends)
     contexts = pc.binary_join(pa.ListArray.from_arrays(bounds, texts), separator)
 
     offsets = _bounds(ends - starts + len(separator))[:-1]
     answers = _moved(index, positions, starts[own], ends[own], offsets[own] - offsets[bounds[:-1]])
-    own_first = np.lexsort((~own, np.arange(len(sizes)).repeat(sizes)))
+    own_first = np.lexsort((~own, row))
     unchanged = (sizes == 1) & (ends - starts == lengths)[own]
     columns = qa.columns_of(corpus, contexts, answers, positions)
     return Rendered(columns, {}, tiles[own_first], sizes, marks, int(unchanged.sum()))
 
 
-def _whole(position: int, draws: Draws) -> Tile:
-    return position, 0, 0
-
-
-def _crop(cores: memoryview, position: int, draws: Draws) -> Tile:
-    first, last, count = cores[position, 0], cores[position, 1], cores[position, 2]
-    return position, *widened((first, last) if first >= 0 else None, count, draws)
+def _crop(cores: Indices, tiles: Indices, draws: BatchDraws) -> tuple[Indices, Indices]:
+    """The first and last word of one tile in each row, drawn as `mosaic` draws them."""
+    first, last, count = cores[tiles].T
+    seated, unanswerable = tiles >= 0, first < 0
+    first, last = np.where(unanswerable, draws.below(count, seated & unanswerable), (first, last))
+    return draws.below(first + 1, seated), last + draws.below(count - last, seated)
 
 
 def _characters(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.draws import Draws, permutation
+from augment_core.draws import Draws, Indices, permutation
 from augment_core.example import Example
 from augment_core.methods.mosaic import smallest_crop
 from augment_core.partners import SAME_TEXT, Profile
@@ -66,6 +66,21 @@ class Groups:
         first = group.index(min(group))
         return group[first:] + group[:first] if first else group
 
+    def groups_of(self, slots: Indices) -> Indices:
+        """`group_of` for many slots: a row for each, padded with -1."""
+        following = np.asarray(self._next)
+        for block in set((self._rank[slots[following[slots] < 0]] // self.block).tolist()):
+            self._group_block(block)
+        lowest = member = slots
+        for _ in range(self._tiles - 1):
+            lowest = np.minimum(lowest, member := following[member])
+        seats = np.full((len(slots), self._tiles), -1)
+        seats[:, 0] = member = lowest
+        for seat in range(1, self._tiles):
+            member = following[member]
+            seats[:, seat] = np.where((member == lowest) | (seats[:, seat - 1] < 0), -1, member)
+        return seats
+
     def guests(self, group: list[int], draws: Draws) -> list[Guest]:
         """The least harmful partners to be found for a group that is short of them."""
         slots = list(group)
@@ -91,11 +106,13 @@ class Groups:
         return guests
 
     def _group_block(self, block: int) -> None:
-        waiting = self.order[block * self.block : (block + 1) * self.block].tolist()
+        slots = self.order[block * self.block : (block + 1) * self.block]
+        surely_apart = self._index.quick_test(slots) if self._index else lambda *pair: False
+        waiting = slots.tolist()
         while waiting:
             group, index = [waiting.pop(0)], 0
             while len(group) < self._tiles and index < _LOOKAHEAD and index < len(waiting):
-                if self._suits(group, waiting[index]):
+                if self._suits(group, waiting[index], surely_apart):
                     group.append(waiting.pop(index))
                 else:
                     index += 1
@@ -103,9 +120,9 @@ class Groups:
             for slot in group:
                 self._next[last], last = slot, slot
 
-    def _suits(self, group: list[int], slot: int) -> bool:
+    def _suits(self, group: list[int], slot: int, surely_apart: Callable[[int, int], bool]) -> bool:
         for member in group if self._careful else ():
-            if self._index and self._index.surely_apart(member, slot):
+            if surely_apart(member, slot):
                 continue
             if self._harm(member, slot) or self._harm(slot, member):
                 return False

@@ -1,8 +1,8 @@
 """The stage behind concat and mosaic: each group's texts, joined into its members' rows."""
 
-from collections.abc import Callable, Iterator
+import numpy as np
 
-from augment_core.draws import Draws, Indices, row_seeds
+from augment_core.draws import BatchDraws, Draws, Indices, row_seeds
 from augment_core.example import Example
 from augment_core.methods.mosaic import crop_closer
 from augment_core.partners import marked, marks_for
@@ -11,9 +11,6 @@ from augment_core.recipe import Step
 from augment_core.run.grouping import Groups
 from augment_core.run.job import Job
 from augment_core.run.stage import Key, Stage
-
-Tile = tuple[int, int, int]  # a slot, and the first and last word that it gives
-Lineup = tuple[list[Tile], int]  # a joined text's tiles in their order, and its marks
 
 
 class Joiner:
@@ -36,23 +33,17 @@ class Joiner:
             ready.update(zip(group, self._rows(group), strict=False))
         return ready.pop(slot)
 
-    def lineups(self, slots: Indices, choose: Callable[[int, Draws], Tile]) -> Iterator[Lineup]:
-        """What `row` would join, by the same draws, for a task whose groups share their text."""
-        known: dict[int, Lineup] = {}
-        for slot in slots.tolist():
-            if slot not in known:
-                joined = group = self.groups.group_of(slot)
-                draws, marks = Draws(self._seeds[group[0]]), 0
-                if len(group) < self._tiles:
-                    guests = self.groups.guests(group, draws)
-                    joined = group + [guest.slot for guest in guests]
-                    marks = marks_for(max((guest.harm for guest in guests), default=0))
-                tiles = [choose(member, draws) for member in joined]
-                lead = draws.below(len(tiles))
-                lineup = tiles[lead:] + tiles[:lead], marks
-                for member in group:
-                    known[member] = lineup
-            yield known[slot]
+    def seating(self, slots: Indices) -> tuple[Indices, BatchDraws, list[int]]:
+        """For each slot: its group and guests, padded with -1; their draws; and its marks."""
+        seats = self.groups.groups_of(slots)
+        states, marks = np.asarray(self._seeds)[seats[:, 0]], [0] * len(slots)
+        for row in np.flatnonzero(seats[:, -1] < 0).tolist():
+            group, draws = self.groups.group_of(int(slots[row])), Draws(int(states[row]))
+            for seat, guest in enumerate(self.groups.guests(group, draws), len(group)):
+                seats[row, seat] = guest.slot
+                marks[row] |= marks_for(guest.harm)
+            states[row] = draws.state
+        return seats, BatchDraws(states), marks
 
     def _rows(self, group: list[int]) -> list[Example]:
         job, draws, example_at = self._job, Draws(self._seeds[group[0]]), self.groups.example

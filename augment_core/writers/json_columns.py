@@ -10,15 +10,17 @@ import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from augment_core.tasks.spec import Columns
 
 _BYTES = pa.large_binary()
+_ESCAPES = [orjson.dumps(chr(byte))[1:-1] for byte in range(128)]
 
 
 def json_lines(columns: Columns) -> bytes:
-    lines = _joined(*_object(columns.items()), b"\n")
-    return bytes(_data(lines))
+    _, lines = _laid_out(_joined(*_object(columns.items()), b"\n"))
+    return bytes(lines)
 
 
 def _object(fields: Iterable[tuple[str, Any]]) -> list[Any]:
@@ -46,11 +48,17 @@ def _value(values: Any) -> list[Any]:
 
 
 def _escaped(strings: pa.Array) -> pa.Array:
-    data = np.frombuffer(_data(strings), np.uint8)
-    present = np.unique(data[(data < 32) | (data == ord('"')) | (data == ord("\\"))])
-    for byte in present[::-1].tolist():  # the backslash first, since each escape adds one
-        strings = pc.replace_substring(strings, chr(byte), orjson.dumps(chr(byte))[1:-1])
-    return strings
+    """In one pass: each byte that JSON forbids is cut out as a piece, and replaced."""
+    offsets, text = _laid_out(strings)
+    data = np.frombuffer(text, np.uint8)
+    at = np.flatnonzero((data < 32) | (data == ord('"')) | (data == ord("\\")))
+    if not len(at):
+        return strings
+    escapes = pa.array(_ESCAPES, _BYTES).take(data[at])
+    pieces = _cut(text, np.concatenate([[0], np.stack([at, at + 1], axis=1).ravel(), [len(data)]]))
+    _, text = _laid_out(pc.replace_with_mask(pieces, np.arange(len(pieces)) % 2 == 1, escapes))
+    growth = _laid_out(escapes)[0] - np.arange(len(at) + 1)
+    return _cut(text, offsets + growth[np.searchsorted(at, offsets)])
 
 
 def _joined(*parts: Any) -> pa.Array:
@@ -58,8 +66,13 @@ def _joined(*parts: Any) -> pa.Array:
     return pc.binary_join_element_wise(*typed)
 
 
-def _data(strings: pa.Array) -> memoryview:
-    """All the strings of an array, end to end."""
+def _laid_out(strings: pa.Array) -> tuple[NDArray[np.int64], memoryview]:
+    """Where each string starts, and all of them end to end."""
     _, offsets, data = strings.buffers()
-    first, last = np.frombuffer(offsets, np.int64)[[strings.offset, strings.offset + len(strings)]]
-    return memoryview(data or b"")[first:last]
+    starts = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
+    return starts - starts[0], memoryview(data or b"")[starts[0] : starts[-1]]
+
+
+def _cut(text: memoryview, offsets: NDArray[np.int64]) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
+    return pa.Array.from_buffers(_BYTES, len(offsets) - 1, buffers)
