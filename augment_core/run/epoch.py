@@ -104,6 +104,7 @@ def epoch_of(job: Job, number: int) -> Epoch:
     """An epoch, reusing this process's last one: its shards mostly come one after another."""
     global _latest
     if _latest is None or _latest.job is not job or _latest.number != number:
+        _latest = None  # so that two are never in memory at once
         _latest = Epoch(job, number)
     return _latest
 

@@ -7,7 +7,7 @@ whole corpus, who give text but get no row.
 
 from array import array
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,13 +42,13 @@ class Groups:
         self._owners, self._job = before.owners, job
         self._tiles: int = step.options["tiles"]
         self._careful = step.options["partners"] == "careful"
-        self._crops = "words" in step.method.needs
         self._index = job.answers if before.is_source else None
         self.block = _GROUPS_PER_BLOCK * self._tiles
 
         recent = lru_cache(maxsize=2 * self.block)
         self.example: Callable[[int], Example] = recent(before.row)
-        self._seat = recent(self._new_seat)
+        # A cached method would be a cycle, and keep a finished epoch's arrays alive.
+        self._seat = recent(partial(_seat, self.example, job, "words" in step.method.needs))
         self.order = permutation(len(before.owners), *key, "order")
         self._rank = np.empty_like(self.order)
         self._rank[self.order] = np.arange(len(self.order))
@@ -143,13 +143,14 @@ class Groups:
         need: int = sum(seat.need for seat in seats) + max(seat.overhead for seat in seats)
         return need <= budget.limit
 
-    def _new_seat(self, slot: int) -> Seat:
-        example, budget = self.example(slot), self._job.budget
-        profile = self._job.kit.partners.profile(example)
-        if not budget:
-            return Seat(profile)
-        text = example.text
-        if self._crops:
-            _, start, end = smallest_crop(example, self._job.task)
-            text = text[start:end]
-        return Seat(profile, budget.size(text), budget.overhead(example))
+
+def _seat(example_at: Callable[[int], Example], job: Job, crops: bool, slot: int) -> Seat:
+    example, budget = example_at(slot), job.budget
+    profile = job.kit.partners.profile(example)
+    if not budget:
+        return Seat(profile)
+    text = example.text
+    if crops:
+        _, start, end = smallest_crop(example, job.task)
+        text = text[start:end]
+    return Seat(profile, budget.size(text), budget.overhead(example))
