@@ -33,7 +33,7 @@ robustqa() {
 squad() {
   textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-42-num-examples-64.jsonl" --task qa \
     --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 \
-    --seeds 1 --min-steps 0 --compare concat --compare mosaic -o "$out/squad"
+    --seeds 1 --compare concat --compare mosaic -o "$out/squad"
 }
 
 for experiment in "$@"; do "$experiment"; done
