@@ -16,7 +16,7 @@ ncbi() { ner ncbi ncbi-disease/{train.tsv.gz,devel.tsv,test.tsv}; }
 samsum() {
   textmosaic trial "$data/summarization/samsum/validation.json" --task summarization \
     --eval "$data/summarization/samsum/test.jsonl" --eval-sample 200 \
-    --sample 64 --seeds 3 --compare concat -o "$out/samsum"
+    --sample 64 --seeds 2 --compare concat -o "$out/samsum"
 }
 
 robustqa() {
