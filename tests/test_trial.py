@@ -180,6 +180,14 @@ def test_a_trial_resumes_and_grows_but_does_not_change(trial, tmp_path):
     assert len(trial("ner", "--learning-rate", 1, "--overwrite")[1]) == 4
 
 
+def test_the_closing_command_has_the_epochs_that_min_steps_added(trial):
+    result, [run] = trial(
+        "ner", "--min-steps", 7, "--batch-size", 8, "--compare", "none", "--seeds", 1
+    )
+    assert (run["examples"], run["steps"]) == (16, 8)
+    assert " --epochs 4 " in result.out.splitlines()[-1]
+
+
 def test_added_windows_are_reported(trial):
     assert "more windows" in trial("qa", "--window", 80, "--compare", "concat", "--seeds", 1)[0].out
 

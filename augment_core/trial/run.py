@@ -89,6 +89,7 @@ def run_trial(trial: Trial, report: Report, watcher: Watcher) -> dict[str, Any]:
             "seeds": trial.seeds,
             "results": entries,
             "best": best(entries)["recipe"],
+            "epochs_for_whole_input": trial.training.epochs_for(len(corpus)),
         }
         store.save(trial.folder / "summary.json", summary)
         draw_gains(entries, metric, list(sets)[-1], trial.folder / "gain.png")

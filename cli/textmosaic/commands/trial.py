@@ -119,7 +119,7 @@ def trial(
     report = Report()
     summary = run_trial(plan, report, _Watcher())
     tell_notices(report.notices)
-    command = _augment_command(plan, summary["best"])
+    command = _augment_command(plan, summary["best"], summary["epochs_for_whole_input"])
     if as_json:
         say_json(summary | {"command": command})
     else:
@@ -137,11 +137,11 @@ class _Watcher:
         tell(f"{label}: {score:.2f}{' (saved run)' * reused}")
 
 
-def _augment_command(plan: Trial, recipe: str) -> str:
+def _augment_command(plan: Trial, recipe: str, epochs: int) -> str:
     settings = plan.settings_for(recipe)
     words = ["textmosaic", "augment", *plan.inputs, "--task", settings.task, "--method", recipe]
     values = {
-        "--epochs": plan.training.epochs,
+        "--epochs": epochs,
         "--max-length": settings.max_length,
         "--tokenizer": settings.tokenizer,
         "--lang": settings.lang != "en" and settings.lang,
