@@ -16,7 +16,7 @@ ncbi() { ner ncbi ncbi-disease/{train.tsv.gz,devel.tsv,test.tsv}; }
 samsum() {
   textmosaic trial "$data/summarization/samsum/validation.json" --task summarization \
     --eval "$data/summarization/samsum/test.jsonl" --eval-sample 200 \
-    --sample 64 --seeds 2 --compare concat -o "$out/samsum"
+    --sample 64 --seeds 3 --compare concat -o "$out/samsum"
 }
 
 robustqa() {
@@ -31,9 +31,13 @@ robustqa() {
 }
 
 squad() {
-  textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-42-num-examples-64.jsonl" --task qa \
-    --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 \
-    --seeds 1 --compare concat --compare mosaic -o "$out/squad"
+  # Each seed has its own published split. `--min-steps 0` leaves 60 steps of the default 200.
+  for seed in {42..46}; do
+    textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-$seed-num-examples-64.jsonl" --task qa \
+      --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 --min-steps 0 \
+      --seed "$seed" --seeds 1 --compare concat --compare mosaic -o "$out/squad-$seed"
+  done
+  python "$(dirname "$0")/pool.py" "$out"/squad-{42..46}
 }
 
 for experiment in "$@"; do "$experiment"; done
