@@ -41,7 +41,7 @@ def fit_and_predict(
     learner: Learner, job: Job, sets: Mapping[str, Gold], on_step: Callable[[], None]
 ) -> Fitted:
     training, seed = learner.training, job.settings.seed % 2**32
-    bf16 = training.precision == "bf16" or (training.precision == "auto" and _has_fast_bf16())
+    bf16 = training.precision == "bf16" or (training.precision == "auto" and _supports_bf16())
     per_epoch = training.steps_per_epoch(len(job.corpus))
     steps = range(per_epoch * job.settings.epochs)
     seen: list[tuple[int, int]] = []
@@ -112,7 +112,7 @@ def _rows_of_step(job: Job, epoch_number: int, step: int, batch_size: int) -> li
     return [(row, questions.string(row.sources[0]) if questions else "") for row in rows]
 
 
-def _has_fast_bf16() -> bool:
+def _supports_bf16() -> bool:
     if torch.cuda.is_available():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return not torch.accelerator.is_available() and bool(torch.cpu._is_avx512_bf16_supported())

@@ -75,7 +75,7 @@ def trial(
         option("Most tokens in an answer (10) or summary (128).", min=2, panel=_TRAINING),
     ] = None,
     precision: Annotated[
-        str, option("bf16, fp32, or auto: bf16 where it is fast.", metavar="NAME", panel=_TRAINING)
+        str, option("bf16, fp32, or auto: bf16 if supported.", metavar="NAME", panel=_TRAINING)
     ] = "auto",
     max_length: Annotated[
         int | None, option("Longest row, in the model's tokens.", panel=shared.LENGTH)
