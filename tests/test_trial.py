@@ -192,18 +192,27 @@ def test_added_windows_are_reported(trial):
     assert "more windows" in trial("qa", "--window", 80, "--compare", "concat", "--seeds", 1)[0].out
 
 
-def test_training_in_parts_gives_the_whole_batchs_loss(models):
+@pytest.mark.parametrize("copies", [1, 40])  # 40 take several backward passes
+def test_training_in_parts_gives_the_whole_batchs_loss_and_gradient(copies, models):
     from augment_core.trial.trainer import partwise_loss
 
     model = transformers.AutoModelForTokenClassification.from_pretrained(models / "bert").eval()
-    mask = (torch.arange(200) < torch.tensor([[200], [3], [90], [5]])).long()
+    mask = (torch.arange(200) < torch.tensor([[200], [3], [90], [5]] * copies)).long()
     ids = torch.randint(5, 50, mask.shape)
     batch = {
         "input_ids": ids,
         "attention_mask": mask,
         "labels": (ids % 2).masked_fill(mask == 0, -100),
     }
-    assert partwise_loss(model, batch).item() == pytest.approx(model(**batch).loss.item(), rel=1e-5)
+
+    def with_gradient(loss):
+        loss.backward()
+        gradients = [weights.grad for weights in model.parameters()]
+        model.zero_grad()
+        return loss, gradients
+
+    expected = with_gradient(model(**batch).loss)
+    torch.testing.assert_close(with_gradient(partwise_loss(model, batch)), expected)
 
 
 def test_the_paired_interval():

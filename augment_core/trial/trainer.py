@@ -7,10 +7,12 @@ like length together, and weighting their losses, gives the gradient of the whol
 from collections.abc import Iterator
 from typing import Any
 
+import torch
 from transformers import Trainer
 
 IGNORED = -100  # a label that the loss passes over
 _MOST_PADDING = 48  # tokens in a part, which cost about as much as another forward pass
+_MOST_HELD = 3072  # tokens that await a backward pass; each holds about 1 MB in a base-sized model
 
 
 class PartwiseTrainer(Trainer):  # type: ignore[misc]
@@ -23,19 +25,27 @@ class PartwiseTrainer(Trainer):  # type: ignore[misc]
 
 
 def partwise_loss(model: Any, inputs: dict[str, Any]) -> Any:
-    losses = [_weight(part) * model(**part).loss for part in _parts(inputs) if _weight(part)]
-    return sum(losses) / _weight(inputs) if losses else model(**inputs).logits.sum() * 0
+    """The batch's loss. A large batch's early parts have their gradients added already."""
+    if not (whole := _weight(inputs)):
+        return model(**inputs).logits.sum() * 0
+    loss: Any = 0
+    held = 0
+    for part in filter(_weight, _parts(inputs)):
+        tokens = part["input_ids"].numel()
+        if held and held + tokens > _MOST_HELD:
+            with torch.autocast("cpu", enabled=False):
+                (loss / whole).backward()
+            loss, held = loss.detach(), 0
+        loss = loss + _weight(part) * model(**part).loss
+        held += tokens
+    return loss / whole
 
 
 def _parts(inputs: dict[str, Any]) -> Iterator[dict[str, Any]]:
     lengths = inputs["attention_mask"].sum(1).tolist()
     groups: list[list[int]] = []
     for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
-        if (
-            groups
-            and sum(lengths[groups[-1][0]] - lengths[at] for at in (*groups[-1], row))
-            <= _MOST_PADDING
-        ):
+        if groups and _run_together([lengths[at] for at in (*groups[-1], row)]):
             groups[-1].append(row)
         else:
             groups.append([row])
@@ -49,6 +59,11 @@ def _parts(inputs: dict[str, Any]) -> Iterator[dict[str, Any]]:
             elif values.dim() == 2:
                 part[name] = values[:, : lengths[rows[0]]]
         yield {name: values.contiguous() for name, values in part.items()}
+
+
+def _run_together(lengths: list[int]) -> bool:
+    padded = max(lengths) * len(lengths)
+    return padded <= _MOST_HELD and padded - sum(lengths) <= _MOST_PADDING
 
 
 def _weight(inputs: dict[str, Any]) -> int:
