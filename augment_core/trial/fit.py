@@ -1,5 +1,6 @@
 """One run: fine-tune on a job's epochs with the transformers Trainer, then predict."""
 
+import gc
 import tempfile
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -53,6 +54,7 @@ def fit_and_predict(
         on_step()
         return features
 
+    gc.collect()  # reference cycles keep the last run's model and optimizer alive
     transformers.set_seed(seed)  # before the new head is drawn, so all recipes start alike
     try:
         model = learner.new_model()
