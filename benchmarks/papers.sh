@@ -32,12 +32,12 @@ robustqa() {
 
 squad() {
   # Each seed has its own published split. `--min-steps 0` leaves 60 steps of the default 200.
-  for seed in {42..43}; do
+  for seed in {42..46}; do
     textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-$seed-num-examples-64.jsonl" --task qa \
       --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 --min-steps 0 \
       --seed "$seed" --seeds 1 --compare concat --compare mosaic -o "$out/squad-$seed"
   done
-  python "$(dirname "$0")/pool.py" "$out"/squad-{42..43}
+  python "$(dirname "$0")/pool.py" "$out"/squad-{42..46}
 }
 
 for experiment in "$@"; do "$experiment"; done
