@@ -31,13 +31,14 @@ robustqa() {
 }
 
 squad() {
+  local seeds=({42..46})
   # Each seed has its own published split. `--min-steps 0` leaves 60 steps of the default 200.
-  for seed in {42..46}; do
+  for seed in "${seeds[@]}"; do
     textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-$seed-num-examples-64.jsonl" --task qa \
       --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 --min-steps 0 \
       --seed "$seed" --seeds 1 --compare concat --compare mosaic -o "$out/squad-$seed"
   done
-  python "$(dirname "$0")/pool.py" "$out"/squad-{42..46}
+  python "$(dirname "$0")/pool.py" "${seeds[@]/#/"$out/squad-"}"
 }
 
 for experiment in "$@"; do "$experiment"; done
