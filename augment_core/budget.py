@@ -9,7 +9,7 @@ from augment_core.example import Example, Text
 from augment_core.words import count_words
 
 if TYPE_CHECKING:
-    from augment_core.run.blobs import Blobs
+    from augment_core.corpus.blobs import Blobs
 
 
 def load_tokenizer(name: str) -> Any:

@@ -10,7 +10,7 @@ from augment_core.plan import Kept
 from augment_core.words import find_word
 
 if TYPE_CHECKING:
-    from augment_core.run.corpus import Corpus
+    from augment_core.corpus.store import Corpus
 
 # Degrees of harm. The first is avoided where that is easy, but leaves the label true.
 ANSWER_INSIDE_A_WORD = 1

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from augment_core.epoch.batches import Epoch
 from augment_core.example import Example, as_string
-from augment_core.run.epoch import Epoch
-from augment_core.run.job import Job
+from augment_core.job import Job
 
 
 class Stretch(NamedTuple):

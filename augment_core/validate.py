@@ -7,13 +7,13 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from augment_core import manifest
+from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError, plural
+from augment_core.loading import read_corpus
 from augment_core.readers import read_records
 from augment_core.readers.model import Problem, ReadOptions, Report
 from augment_core.readers.sources import shard_input
-from augment_core.run import manifest
-from augment_core.run.corpus import Corpus
-from augment_core.run.load import read_corpus
 from augment_core.tags import encode
 from augment_core.words import count_words
 

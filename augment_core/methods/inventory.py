@@ -11,7 +11,7 @@ from augment_core.plan import Kept
 from augment_core.words import edges_of, words_in
 
 if TYPE_CHECKING:
-    from augment_core.run.corpus import Corpus
+    from augment_core.corpus.store import Corpus
 
 TagKey = tuple[str | None, bool, bool]  # entity type, opens it, closes it
 _TRIES = 8

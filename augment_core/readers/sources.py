@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from xopen import xopen
 
+from augment_core import manifest
 from augment_core.errors import DataError, TextmosaicError
 from augment_core.readers import tables
 from augment_core.readers.conll import read_conll
@@ -22,7 +23,6 @@ from augment_core.readers.csv_rows import read_csv
 from augment_core.readers.json_rows import looks_like_json, read_json
 from augment_core.readers.lines import read_lines
 from augment_core.readers.model import ReadOptions, Report, Source
-from augment_core.run import manifest
 
 STDIN = "-"
 

@@ -8,7 +8,7 @@ from augment_core.errors import DataError, plural
 from augment_core.example import Text
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
-from augment_core.run.settings import Settings
+from augment_core.settings import Settings
 from augment_core.words import count_words
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from augment_core.example import Example
-from augment_core.splitter import load_splitter
+from augment_core.resources.splitter import load_splitter
 from augment_core.words import bare_words
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")

@@ -9,7 +9,7 @@ from augment_core.example import Example
 from augment_core.tasks.spec import Columns, Task
 
 if TYPE_CHECKING:
-    from augment_core.run.corpus import Corpus
+    from augment_core.corpus.store import Corpus
 
 
 def _types(corpus: "Corpus") -> dict[str, pa.DataType]:

@@ -10,7 +10,7 @@ from augment_core.example import Example
 from augment_core.tasks.spec import Columns, Task
 
 if TYPE_CHECKING:
-    from augment_core.run.corpus import Corpus
+    from augment_core.corpus.store import Corpus
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
 

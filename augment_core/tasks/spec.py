@@ -11,7 +11,7 @@ from augment_core.example import Example, Span
 from augment_core.plan import Protect
 
 if TYPE_CHECKING:
-    from augment_core.run.corpus import Corpus
+    from augment_core.corpus.store import Corpus
 
 # A batch of rows by column: Python lists for what methods change, Arrow arrays for the rest.
 Columns = dict[str, Any]

@@ -9,10 +9,10 @@ import torch
 import transformers
 from transformers import PrinterCallback, TrainingArguments
 
+from augment_core.corpus.store import Corpus
+from augment_core.epoch.batches import epoch_of
 from augment_core.errors import RunError
-from augment_core.run.corpus import Corpus
-from augment_core.run.epoch import epoch_of
-from augment_core.run.job import Job
+from augment_core.job import Job
 from augment_core.scoring.gold import Gold
 from augment_core.trial.learner import Asked, Learner
 from augment_core.trial.ner import NerLearner

@@ -5,8 +5,8 @@ from typing import Any
 
 from transformers import AutoTokenizer
 
+from augment_core.corpus.store import Corpus
 from augment_core.example import Example
-from augment_core.run.corpus import Corpus
 from augment_core.scoring.gold import Item
 from augment_core.trial.training import Training
 

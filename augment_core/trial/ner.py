@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForTokenClassification
 
+from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Range, Text
-from augment_core.run.corpus import Corpus
 from augment_core.scoring.gold import Item
 from augment_core.tags import Scheme, decode, encode
 from augment_core.trial.learner import Asked, Learner

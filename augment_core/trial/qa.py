@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForQuestionAnswering
 
+from augment_core.corpus.store import Corpus
 from augment_core.example import Range
-from augment_core.run.corpus import Corpus
 from augment_core.scoring.gold import Item
 from augment_core.trial.learner import Asked, Learner
 from augment_core.trial.training import Training

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from augment_core.corpus.store import Corpus
 from augment_core.draws import permutation
 from augment_core.errors import DataError, RunError, require
+from augment_core.job import Recipe, load_recipe, make_job
+from augment_core.loading import load_corpus, take_sample
 from augment_core.readers.model import Report
-from augment_core.run.corpus import Corpus
-from augment_core.run.job import Recipe, load_recipe, make_job
-from augment_core.run.load import load_corpus, take_sample
-from augment_core.run.settings import Settings
 from augment_core.scoring.gold import Gold, load_gold
 from augment_core.scoring.metrics import METRICS
 from augment_core.scoring.score import score
+from augment_core.settings import Settings
 from augment_core.trial import store
 from augment_core.trial.compare import BASELINE, best, summarize
 from augment_core.trial.training import Training

@@ -8,9 +8,9 @@ from typing import Any
 
 import orjson
 
+from augment_core import manifest
 from augment_core.errors import RunError
-from augment_core.run import manifest
-from augment_core.run.shards import write_atomically
+from augment_core.files import write_atomically
 from augment_core.scoring.gold import Gold, Item
 from augment_core.tags import Scheme, encode
 from augment_core.writers.jsonl import lines

@@ -4,7 +4,7 @@ from typing import Any
 
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
-from augment_core.run.corpus import Corpus
+from augment_core.corpus.store import Corpus
 from augment_core.scoring.gold import Item
 from augment_core.trial.learner import Asked, Learner
 from augment_core.trial.trainer import IGNORED

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from augment_core.errors import DataError
 from augment_core.example import Range
-from augment_core.splitter import load_pipeline
+from augment_core.language import load_pipeline
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.jsonl import check_json, lines
 from augment_core.writers.spec import Format, Target, concatenate

@@ -6,7 +6,7 @@ from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from augment_core.run.corpus import Corpus
+from augment_core.corpus.store import Corpus
 from augment_core.tasks import TASKS
 from augment_core.tasks.spec import Columns
 

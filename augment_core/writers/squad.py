@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import orjson
 
-from augment_core.run.corpus import Corpus
+from augment_core.corpus.store import Corpus
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.jsonl import check_json
 from augment_core.writers.spec import Format, Target

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from augment_core.example import Range
-from augment_core.splitter import load_pipeline
+from augment_core.language import load_pipeline
 from augment_core.words import MARKER
 
 

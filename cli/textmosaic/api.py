@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from multiprocessing.context import get_spawning_popen
 from typing import Any, TypedDict, Unpack
 
+from augment_core.epoch.batches import Epoch
 from augment_core.errors import UsageError, plural, unknown
+from augment_core.job import Job, prepare
 from augment_core.readers.model import Report
-from augment_core.run.epoch import Epoch
-from augment_core.run.job import Job, prepare
-from augment_core.run.settings import Settings
+from augment_core.settings import Settings
 
 Row = dict[str, Any]
 PathLike = str | os.PathLike[str]

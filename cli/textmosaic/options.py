@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from augment_core.errors import UsageError
 from augment_core.readers.model import INPUT_FORMATS
-from augment_core.run.settings import Settings
+from augment_core.settings import Settings
 from augment_core.tasks import TASKS
 
 READING = "Reading"

@@ -3,14 +3,14 @@ import os
 import sys
 from typing import Annotated, Any
 
+from augment_core import manifest
+from augment_core.epoch.batches import COUNTS
 from augment_core.errors import UsageError, plural
+from augment_core.job import Job
+from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_output
+from augment_core.output.signature import input_counts
+from augment_core.output.write import augment_to
 from augment_core.readers.model import Report
-from augment_core.run import manifest
-from augment_core.run.describe import input_counts
-from augment_core.run.epoch import COUNTS
-from augment_core.run.job import Job
-from augment_core.run.output import SHARD_SIZE, Outcome, Output, plan_output
-from augment_core.run.write import augment_to
 from augment_core.writers import FORMATS
 from textmosaic import options as shared
 from textmosaic.options import option

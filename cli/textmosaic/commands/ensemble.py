@@ -3,15 +3,15 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from augment_core import manifest
 from augment_core.errors import DataError, UsageError, choose, plural
+from augment_core.files import write_atomically
 from augment_core.readers.model import Report
-from augment_core.run import manifest
-from augment_core.run.settings import Settings
-from augment_core.run.shards import write_atomically
 from augment_core.scoring.ensemble import FOLDS, fit_adaptive, vote
 from augment_core.scoring.gold import Gold, load_gold
 from augment_core.scoring.predictions import load_predictions
 from augment_core.scoring.score import RANGES, score
+from augment_core.settings import Settings
 from textmosaic.commands.score import Ranges, id_notices
 from textmosaic.options import option
 from textmosaic.terminal import console, say_json, table, tell, tell_notices

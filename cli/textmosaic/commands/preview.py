@@ -2,10 +2,10 @@ from pathlib import Path
 from typing import Annotated
 
 from augment_core.errors import plural
+from augment_core.job import prepare
+from augment_core.output.destination import refuse_inputs
 from augment_core.preview import views
 from augment_core.readers.model import Report
-from augment_core.run.job import prepare
-from augment_core.run.output import refuse_inputs
 from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.preview_html import page

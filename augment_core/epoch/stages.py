@@ -10,14 +10,14 @@ from functools import partial
 import numpy as np
 
 from augment_core.draws import Draws, permutation, row_seeds
+from augment_core.epoch.gather import can_gather, gather
+from augment_core.epoch.joining import Joiner
+from augment_core.epoch.stage import Key, Stage
 from augment_core.example import TOO_LONG, TRIMMED, Example
+from augment_core.job import Job
 from augment_core.methods.mosaic import crop_closer
 from augment_core.plan import Plan, render, whole
 from augment_core.recipe import Step
-from augment_core.run.gather import can_gather, gather
-from augment_core.run.job import Job
-from augment_core.run.joining import Joiner
-from augment_core.run.stage import Key, Stage
 
 _BUDGET_TRIES = 8
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from augment_core.corpus.blobs import Blobs
 from augment_core.draws import BatchDraws, Indices
+from augment_core.epoch.joining import Joiner
+from augment_core.epoch.stage import Rendered
+from augment_core.job import Job
 from augment_core.recipe import Step
-from augment_core.run.answers import AnswerIndex
-from augment_core.run.blobs import Blobs
-from augment_core.run.job import Job
-from augment_core.run.joining import Joiner
-from augment_core.run.stage import Rendered
+from augment_core.resources.answers import AnswerIndex
 from augment_core.tasks import qa
 
 # With a batch's 1,024 rows, far below Arrow's 2 GB. Longer rows cost mostly copying anyway.

@@ -4,12 +4,12 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.store import Corpus
 from augment_core.example import Text
-from augment_core.run.blobs import Blobs, BlobWriter
-from augment_core.run.corpus import Corpus
-from augment_core.run.pool import parallel_map, workers_for
-from augment_core.run.settings import Settings
-from augment_core.splitter import load_splitter
+from augment_core.pool import parallel_map, workers_for
+from augment_core.resources.splitter import load_splitter
+from augment_core.settings import Settings
 from augment_core.words import word_edges
 
 Find = Callable[[Text], Sequence[int]]

@@ -8,18 +8,17 @@ from typing import Any
 
 import orjson
 
-from augment_core import __version__
+from augment_core import __version__, manifest
+from augment_core.epoch.batches import COUNTS
+from augment_core.job import Job
+from augment_core.output.shards import Receipt, ShardWork
 from augment_core.readers.model import Problem, Report
 from augment_core.readers.tables import HUB_PREFIX
-from augment_core.run import manifest
-from augment_core.run.epoch import COUNTS
-from augment_core.run.job import Job
-from augment_core.run.shards import Order, Receipt
 
 
-def signature(order: Order, report: Report, shard_size: int) -> dict[str, Any]:
+def sign(work: ShardWork, report: Report, shard_size: int) -> dict[str, Any]:
     """All that decides a folder's bytes. Two runs with one signature are one run."""
-    libraries = ["orjson", "pyarrow", "spacy", *["tokenizers"] * bool(order.job.settings.tokenizer)]
+    libraries = ["orjson", "pyarrow", "spacy", *["tokenizers"] * bool(work.job.settings.tokenizer)]
     described = {
         "tool": "textmosaic",
         "format_version": manifest.FORMAT_VERSION,
@@ -27,7 +26,7 @@ def signature(order: Order, report: Report, shard_size: int) -> dict[str, Any]:
             "textmosaic": __version__,
             **{name: metadata.version(name) for name in libraries},
         },
-        "settings": {**order.job.describe(), "format": order.format.name, "shard_size": shard_size},
+        "settings": {**work.job.describe(), "format": work.format.name, "shard_size": shard_size},
         "inputs": [
             {"name": bare_name(file.name), "sha256": file.sha256, "records": file.records}
             for file in report.files
@@ -52,14 +51,14 @@ def extra_files(report: Report) -> list[str]:
 
 
 def whole_manifest(
-    signed: dict[str, Any], order: Order, report: Report, receipts: list[Receipt]
+    signed: dict[str, Any], work: ShardWork, report: Report, receipts: list[Receipt]
 ) -> dict[str, Any]:
     totals = {name: sum(receipt[name] for receipt in receipts) for name in COUNTS}
     return {
         **signed,
-        "counts": {**input_counts(order.job, report), **totals},
-        "class_labels": order.job.corpus.class_labels,
-        "columns": order.format.roles(order.target),
+        "counts": {**input_counts(work.job, report), **totals},
+        "class_labels": work.job.corpus.class_labels,
+        "columns": work.format.roles(work.target),
         "files": extra_files(report),
         "shards": receipts,
     }

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from augment_core.errors import RunError, UsageError
+from augment_core.job import Job, prepare
+from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.folder import write_folder
+from augment_core.output.shards import ShardWork
+from augment_core.output.stream import write_stream
+from augment_core.pool import workers_for
 from augment_core.readers.model import Report
-from augment_core.run.folder import write_folder
-from augment_core.run.job import Job, prepare
-from augment_core.run.output import Outcome, Output, Progress
-from augment_core.run.pool import workers_for
-from augment_core.run.settings import Settings
-from augment_core.run.shards import Order
-from augment_core.run.stream import write_stream
+from augment_core.settings import Settings
 
 _ROW_COST = 1000  # a row takes about as long as this many bytes of text
 
@@ -30,11 +30,11 @@ def augment_to(
     try:
         is_conll = output.format.name == "conll"
         job = prepare(inputs, settings, report, workers, keep_layout=is_conll)
-        order = Order(_without_stale_comments(job, report) if is_conll else job, output.format)
-        output.format.check(order.target)
-        work = settings.epochs * max(job.corpus.texts.size, len(job.row_ids) * _ROW_COST // 2)
+        work = ShardWork(_without_stale_comments(job, report) if is_conll else job, output.format)
+        output.format.check(work.target)
+        size = settings.epochs * max(job.corpus.texts.size, len(job.row_ids) * _ROW_COST // 2)
         write = write_folder if output.is_folder else write_stream
-        return job, write(order, report, output, workers_for(workers, work), progress)
+        return job, write(work, report, output, workers_for(workers, size), progress)
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -8,19 +8,19 @@ from typing import IO, Any
 from filelock import FileLock, Timeout
 from xopen import xopen
 
+from augment_core.epoch.batches import BATCH_ROWS
 from augment_core.errors import RunError
+from augment_core.output.claim import LOCK_PATIENCE
+from augment_core.output.destination import Outcome, Output, Progress, refuse_inputs
+from augment_core.output.shards import Shard, ShardWork, Tally, encode_shard, list_shards
+from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
-from augment_core.run.claim import LOCK_PATIENCE
-from augment_core.run.epoch import BATCH_ROWS
-from augment_core.run.output import Outcome, Output, Progress, refuse_inputs
-from augment_core.run.pool import parallel_map
-from augment_core.run.shards import Order, Shard, Tally, encode_shard, list_shards
 
 
 def write_stream(
-    order: Order, report: Report, output: Output, workers: int, progress: Progress
+    work: ShardWork, report: Report, output: Output, workers: int, progress: Progress
 ) -> Outcome:
-    parts = list_shards(order.job, BATCH_ROWS)
+    parts = list_shards(work.job, BATCH_ROWS)
     total = Tally()
 
     def chunks(encoded: Iterator[tuple[list[Any], Tally]]) -> Iterator[Any]:
@@ -32,15 +32,15 @@ def write_stream(
 
     with (
         _open(output, report) as sink,
-        closing(parallel_map(_encode, order, parts, workers)) as encoded,
+        closing(parallel_map(_encode, work, parts, workers)) as encoded,
     ):
-        order.format.write(sink, chunks(encoded), order.target)
+        work.format.write(sink, chunks(encoded), work.target)
     return Outcome(total.counts, total.date_columns or set())
 
 
-def _encode(order: Order, part: Shard) -> tuple[list[Any], Tally]:
+def _encode(work: ShardWork, part: Shard) -> tuple[list[Any], Tally]:
     tally = Tally()
-    return list(encode_shard(order, part, tally)), tally
+    return list(encode_shard(work, part, tally)), tally
 
 
 @contextmanager

@@ -7,19 +7,20 @@ from typing import Any, NamedTuple
 
 from augment_core import budget as lengths
 from augment_core.budget import Budget
+from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.store import Corpus
+from augment_core.language import stop_words
+from augment_core.loading import load_corpus, take_sample
 from augment_core.methods import synonyms
 from augment_core.methods.inventory import Inventory
 from augment_core.methods.spec import Kit
 from augment_core.partners import Partners
 from augment_core.readers.model import Report
 from augment_core.recipe import Step, parse_recipe
-from augment_core.run.annotate import find_breaks, find_words
-from augment_core.run.answers import AnswerIndex, index_answers
-from augment_core.run.blobs import Blobs, BlobWriter
-from augment_core.run.corpus import Corpus
-from augment_core.run.load import load_corpus, take_sample
-from augment_core.run.settings import Settings
-from augment_core.splitter import load_splitter, stop_words
+from augment_core.resources.annotate import find_breaks, find_words
+from augment_core.resources.answers import AnswerIndex, index_answers
+from augment_core.resources.splitter import load_splitter
+from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
 
 

@@ -2,18 +2,17 @@
 
 import hashlib
 import io
-import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
 
-from augment_core.run.epoch import COUNTS, epoch_of, epoch_size, schema_of
-from augment_core.run.job import Job
+from augment_core.epoch.batches import COUNTS, epoch_of, epoch_size, schema_of
+from augment_core.files import atomic_file, write_atomically
+from augment_core.job import Job
 from augment_core.writers import Format, Target, jsonl
 
 Receipt = dict[str, Any]  # a shard's entry in the manifest
@@ -44,7 +43,7 @@ class Tally:
             self.date_columns = self.date_columns & (other.date_columns or set())
 
 
-class Order(NamedTuple):
+class ShardWork(NamedTuple):
     """What every shard of a run has in common."""
 
     job: Job
@@ -67,20 +66,20 @@ def list_shards(job: Job, size: int) -> list[Shard]:
     return shards
 
 
-def encode_shard(order: Order, shard: Shard, tally: Tally) -> Iterator[Any]:
-    target = order.target
-    for columns, counts in epoch_of(order.job, shard.epoch).batches(shard.start, shard.stop):
-        dates = jsonl.date_columns(columns) if order.format.name == "jsonl" else set()
+def encode_shard(work: ShardWork, shard: Shard, tally: Tally) -> Iterator[Any]:
+    target = work.target
+    for columns, counts in epoch_of(work.job, shard.epoch).batches(shard.start, shard.stop):
+        dates = jsonl.date_columns(columns) if work.format.name == "jsonl" else set()
         tally.add(Tally(counts, dates))
-        yield order.format.encode(columns, target)
+        yield work.format.encode(columns, target)
 
 
-def make_shard(order: Order, shard: Shard) -> Receipt:
-    path, tally = shard.path(order.format), Tally()
-    (order.folder / path).parent.mkdir(exist_ok=True)
-    with atomic_file(order.folder / path, order.scratch) as file:
+def make_shard(work: ShardWork, shard: Shard) -> Receipt:
+    path, tally = shard.path(work.format), Tally()
+    (work.folder / path).parent.mkdir(exist_ok=True)
+    with atomic_file(work.folder / path, work.scratch) as file:
         sink = _HashingSink(file)
-        order.format.write(sink, encode_shard(order, shard, tally), order.target)  # type: ignore[arg-type]
+        work.format.write(sink, encode_shard(work, shard, tally), work.target)  # type: ignore[arg-type]
     receipt = {
         "path": path,
         "epoch": shard.epoch,
@@ -89,33 +88,16 @@ def make_shard(order: Order, shard: Shard) -> Receipt:
         **{name: tally.counts[name] for name in COUNTS},
         "date_columns": sorted(tally.date_columns or ()),
     }
-    save_receipt(order, receipt)
+    save_receipt(work, receipt)
     return receipt
 
 
-def save_receipt(order: Order, receipt: Receipt) -> None:
-    write_atomically(receipt_path(order, receipt["path"]), [orjson.dumps(receipt)], order.scratch)
+def save_receipt(work: ShardWork, receipt: Receipt) -> None:
+    write_atomically(receipt_path(work, receipt["path"]), [orjson.dumps(receipt)], work.scratch)
 
 
-def receipt_path(order: Order, shard_path: str) -> Path:
-    return order.receipts / shard_path.replace("/", ".")
-
-
-@contextmanager
-def atomic_file(path: Path, scratch: Path) -> Iterator[IO[bytes]]:
-    """A file that takes its final name only once it is whole."""
-    temporary = scratch / f"{uuid.uuid4().hex}.partial"
-    try:
-        with temporary.open("wb") as file:
-            yield file
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def write_atomically(path: Path, parts: Iterable[bytes], scratch: Path) -> None:
-    with atomic_file(path, scratch) as file:
-        file.writelines(parts)
+def receipt_path(work: ShardWork, shard_path: str) -> Path:
+    return work.receipts / shard_path.replace("/", ".")
 
 
 class _HashingSink(io.RawIOBase):

@@ -14,9 +14,9 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
+from augment_core import manifest
 from augment_core.errors import RunError
-from augment_core.run import manifest
-from augment_core.run.shards import write_atomically
+from augment_core.files import write_atomically
 
 # A killed run's workers take a moment to go, and hold its lock until then.
 LOCK_PATIENCE = 2.0

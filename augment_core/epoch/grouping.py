@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from augment_core.draws import Draws, Indices, permutation
+from augment_core.epoch.stage import Key, Stage
 from augment_core.example import Example
+from augment_core.job import Job
 from augment_core.methods.mosaic import smallest_crop
 from augment_core.partners import SAME_TEXT, Profile
 from augment_core.recipe import Step
-from augment_core.run.job import Job
-from augment_core.run.stage import Key, Stage
 
 _GROUPS_PER_BLOCK = 64
 _LOOKAHEAD = 32

@@ -1,0 +1,1 @@
+"""The checked input, in mapped files that workers share."""

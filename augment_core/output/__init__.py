@@ -1,0 +1,1 @@
+"""Writing a run: where its rows go, the shards they become, and who makes them."""

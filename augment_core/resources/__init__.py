@@ -1,0 +1,1 @@
+"""What is prepared once, before any row is made."""

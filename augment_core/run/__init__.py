@@ -1,1 +1,0 @@
-"""Running a recipe: the corpus, its epochs, and the shards they become."""
