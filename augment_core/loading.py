@@ -12,7 +12,8 @@ from augment_core.corpus.store import Corpus, Tagging, store
 from augment_core.draws import permutation
 from augment_core.errors import DataError, plural
 from augment_core.readers import raise_problems, read_records
-from augment_core.readers.model import ReadOptions, Report
+from augment_core.readers.model import Report
+from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
 from augment_core.tags import Scheme, encode, settle_scheme
 from augment_core.tasks import TASKS

@@ -12,7 +12,8 @@ from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError, plural
 from augment_core.loading import read_corpus
 from augment_core.readers import read_records
-from augment_core.readers.model import Problem, ReadOptions, Report
+from augment_core.readers.model import Problem, Report
+from augment_core.readers.options import ReadOptions
 from augment_core.readers.sources import shard_input
 from augment_core.tags import encode
 from augment_core.words import count_words
@@ -138,7 +139,7 @@ def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> li
             )
     inputs = [shard_input(folder, shard, written) for shard in shards]
     try:
-        for _ in read_records(inputs, ReadOptions(written["settings"]["task"]), report):
+        for _ in read_records(inputs, ReadOptions(task=written["settings"]["task"]), report):
             pass
     except DataError as error:
         problems.append(_fault(str(error)))

@@ -12,7 +12,6 @@ from augment_core.readers.model import (
     BadRecordError,
     FileReport,
     Problem,
-    ReadOptions,
     Record,
     Report,
     Row,
@@ -20,6 +19,7 @@ from augment_core.readers.model import (
     Source,
     UnusableRecordError,
 )
+from augment_core.readers.options import ReadOptions
 from augment_core.readers.sources import STDIN, expand, open_source
 
 SHAPES = {

@@ -9,7 +9,8 @@ from augment_core.errors import plural
 from augment_core.readers.columns import folded
 from augment_core.readers.conll_layout import SENTENCE_HEADING, Table, find_table, is_tag
 from augment_core.readers.lines import all_lines
-from augment_core.readers.model import LONGEST_DOCUMENT, ReadOptions, Report, Row, Source
+from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
+from augment_core.readers.options import ReadOptions
 
 _SAMPLE = 20_000  # lines that settle the layout
 _DOCUMENT_MARK = "-DOCSTART-"

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from augment_core.errors import DataError
 from augment_core.readers.columns import folded
-from augment_core.readers.model import Layout, ReadOptions
+from augment_core.readers.model import Layout
+from augment_core.readers.options import ReadOptions
 from augment_core.tags import parse_tag
 
 Split = Callable[[str], list[str]]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from augment_core.example import Span, Text
 from augment_core.tags import Scheme
@@ -12,22 +12,6 @@ LONGEST_TEXT = 20_000_000  # characters
 LONGEST_LINE = 128 * 2**20
 LONGEST_DOCUMENT = 2**30  # a file that must be parsed whole
 DEEPEST_KEPT_VALUE = 20
-INPUT_FORMATS = ("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "parquet", "arrow")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    task: str
-    input_format: str | None = None
-    encoding: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
-    labels: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    repair_offsets: bool = False
-    split: str | None = None
-    keep_layout: bool = False  # carry every CoNLL column, for writing CoNLL
-    # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
-    answers: Literal["located", "listed", "ignored"] = "located"
 
 
 class Row(NamedTuple):

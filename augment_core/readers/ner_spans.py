@@ -9,13 +9,13 @@ from augment_core.readers import values
 from augment_core.readers.columns import resolve
 from augment_core.readers.model import (
     BadRecordError,
-    ReadOptions,
     Record,
     Report,
     Row,
     Shape,
     UnusableRecordError,
 )
+from augment_core.readers.options import ReadOptions
 
 _PRODIGY_MARKS = {"_input_hash", "_task_hash", "_view_id"}
 

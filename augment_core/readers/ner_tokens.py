@@ -9,7 +9,6 @@ from augment_core.readers import ner_spans, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import (
     BadRecordError,
-    ReadOptions,
     Record,
     Report,
     Row,
@@ -17,6 +16,7 @@ from augment_core.readers.model import (
     Source,
     TokenColumn,
 )
+from augment_core.readers.options import ReadOptions
 from augment_core.tags import count_evidence, decode, parse_tag, settle_scheme
 
 

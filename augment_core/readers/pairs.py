@@ -6,15 +6,8 @@ from typing import Any
 
 from augment_core.readers import values
 from augment_core.readers.columns import resolve
-from augment_core.readers.model import (
-    BadRecordError,
-    ReadOptions,
-    Record,
-    Report,
-    Row,
-    Shape,
-    Source,
-)
+from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape, Source
+from augment_core.readers.options import ReadOptions
 
 
 def summarization_shape(

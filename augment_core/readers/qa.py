@@ -9,15 +9,8 @@ from augment_core.errors import excerpt, plural
 from augment_core.example import Range
 from augment_core.readers import hotpot, values
 from augment_core.readers.columns import find_name, resolve
-from augment_core.readers.model import (
-    BadRecordError,
-    ReadOptions,
-    Record,
-    Report,
-    Row,
-    Shape,
-    Source,
-)
+from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape, Source
+from augment_core.readers.options import ReadOptions
 from augment_core.scoring.qa import normalize
 
 _UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")

@@ -22,7 +22,8 @@ from augment_core.readers.conll import read_conll
 from augment_core.readers.csv_rows import read_csv
 from augment_core.readers.json_rows import looks_like_json, read_json
 from augment_core.readers.lines import read_lines
-from augment_core.readers.model import ReadOptions, Report, Source
+from augment_core.readers.model import Report, Source
+from augment_core.readers.options import ReadOptions
 
 STDIN = "-"
 

@@ -9,7 +9,8 @@ import orjson
 import pyarrow as pa
 
 from augment_core.errors import DataError
-from augment_core.readers.model import FileReport, ReadOptions, Report, Row, Source
+from augment_core.readers.model import FileReport, Report, Row, Source
+from augment_core.readers.options import ReadOptions
 
 HUB_PREFIX = "hf:"
 _BATCH = 1024

@@ -10,7 +10,8 @@ from xopen import xopen
 
 from augment_core.errors import DataError, excerpt
 from augment_core.readers import raise_problems, read_records
-from augment_core.readers.model import ReadOptions, Report
+from augment_core.readers.model import Report
+from augment_core.readers.options import ReadOptions
 from augment_core.tags import parse_tag
 
 _JSON_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*(["\[{\]]|-?\d+\s*,|true|false))')
@@ -57,7 +58,9 @@ def _parse(text: str, path: Path, task: str) -> dict[str, Any] | list[Any]:
     if all(map(parse_tag, text.split())):
         return [line.split() for line in lines]
     report = Report()
-    tags = [record.cells["ner_tags"] for record in read_records([path], ReadOptions("ner"), report)]
+    tags = [
+        record.cells["ner_tags"] for record in read_records([path], ReadOptions(task="ner"), report)
+    ]
     raise_problems(report, can_skip=False)
     return tags
 

@@ -6,8 +6,9 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from multiprocessing.context import get_spawning_popen
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict
 
+from augment_core.declare import declared
 from augment_core.epoch.batches import Epoch
 from augment_core.errors import UsageError, plural, unknown
 from augment_core.job import Job, prepare
@@ -20,34 +21,23 @@ PathLike = str | os.PathLike[str]
 Data = PathLike | Sequence[PathLike] | Iterable[Mapping[str, Any]]
 
 
-class Options(TypedDict, total=False):
-    """The flags of `textmosaic augment` that decide its rows, with the same defaults."""
-
-    seed: int
-    shuffle: bool
-    sample: int | str | None
-    keep_original: bool
-    max_length: int | None
-    tokenizer: str | None
-    lang: str
-    spacy_model: str | None
-    input_format: str | None
-    encoding: str | None
-    split: str | None
-    columns: Mapping[str, str]
-    labels: str | Sequence[str]
-    keep: Sequence[str]
-    on_error: str
-    repair_offsets: bool
+_OPTIONS = {
+    name: one.type
+    for name, one in declared(Settings).items()
+    if name not in ("task", "method", "epochs")
+}
+# The flags of `textmosaic augment` that decide its rows, as keywords with the same defaults.
+if TYPE_CHECKING:
+    Options = dict[str, Any]  # a type checker cannot follow a TypedDict that is built at run time
+else:
+    Options = TypedDict("Options", _OPTIONS, total=False)
 
 
 class TextmosaicWarning(UserWarning):
     """A notice that the command would print, such as a count of skipped records."""
 
 
-def augment(
-    data: Data, *, task: str, method: str, epochs: int = 1, **options: Unpack[Options]
-) -> list[Row]:
+def augment(data: Data, *, task: str, method: str, epochs: int = 1, **options: Any) -> list[Row]:
     """Every row of every epoch, in the order that the command writes them."""
     job = _prepare(data, task, method, epochs, options)
     return [row for number in range(epochs) for row in Epoch(job, number).dicts()]
@@ -66,7 +56,7 @@ class EpochDataset:
         task: str,
         method: str,
         transform: Callable[[Row], Any] | None = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
         self._job = _prepare(data, task, method, 1, options)
         self._transform = transform
@@ -114,15 +104,16 @@ class EpochDataset:
 
 
 def _prepare(data: Data, task: str, method: str, epochs: int, options: Options) -> Job:
-    for name in options.keys() - Options.__annotations__.keys():
-        raise unknown("option", name, Options.__annotations__)
+    for name in options.keys() - _OPTIONS.keys():
+        raise unknown("option", name, _OPTIONS)
     is_paths = (
         isinstance(data, list | tuple)
         and data
         and all(isinstance(p, str | os.PathLike) for p in data)
     )
     report = Report()
-    job = prepare(data if is_paths else [data], Settings(task, method, epochs, **options), report)  # type: ignore[arg-type]
+    settings = Settings(task=task, method=method, epochs=epochs, **options)
+    job = prepare(data if is_paths else [data], settings, report)  # type: ignore[arg-type]
     for left in (report.problems, report.unusable):
         if left:
             report.notify(f"Left out {plural(len(left), 'record')}. The first: {left[0]}")

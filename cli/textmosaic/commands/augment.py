@@ -11,6 +11,7 @@ from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_ou
 from augment_core.output.signature import input_counts
 from augment_core.output.write import augment_to
 from augment_core.readers.model import Report
+from augment_core.settings import Settings
 from augment_core.writers import FORMATS
 from textmosaic import options as shared
 from textmosaic.options import option
@@ -28,15 +29,10 @@ _WRITING = "Writing"
 _SCALE = "Beyond one process"
 
 
+@shared.takes_settings(*shared.ALL_SETTINGS)
 def augment(
-    task: shared.TaskName,
-    method: shared.Method,
+    settings: Settings,
     inputs: shared.Inputs = None,
-    epochs: Annotated[int, option("How many fresh variants of the data set.")] = 1,
-    seed: shared.Seed = 42,
-    sample: shared.Sample = None,
-    keep_original: shared.KeepOriginal = False,
-    shuffle: shared.Shuffle = True,
     output: Annotated[
         str | None,
         option(
@@ -63,18 +59,6 @@ def augment(
     as_json: Annotated[
         bool, option("With -o, print the counts as JSON.", "--json", panel=_WRITING)
     ] = False,
-    max_length: shared.MaxLength = None,
-    tokenizer: shared.Tokenizer = None,
-    lang: shared.Lang = "en",
-    spacy_model: shared.SpacyModel = None,
-    input_format: shared.InputFormat = None,
-    encoding: shared.Encoding = None,
-    split: shared.Split = None,
-    columns: shared.Columns = None,
-    labels: shared.Labels = None,
-    keep: shared.Keep = None,
-    on_error: shared.OnError = "fail",
-    repair_offsets: shared.RepairOffsets = False,
     workers: Annotated[
         int | None, option("Processes. Default: all cores, for a large job.", panel=_SCALE)
     ] = None,
@@ -87,7 +71,6 @@ def augment(
     ] = None,
 ) -> None:
     """Write a fresh, label-safe variant of a data set for each epoch."""
-    settings = shared.settings_from(locals())
     target = plan_output(
         settings.task,
         output,

@@ -121,7 +121,7 @@ def _answers(path: Path) -> dict[str, str]:
 
 def _load(path: str, *, labelled: bool) -> Gold:
     report = Report()
-    gold = load_gold([path], Settings("qa"), report, labelled=labelled)
+    gold = load_gold([path], Settings(task="qa"), report, labelled=labelled)
     tell_notices(report.notices)
     return gold
 

@@ -6,6 +6,7 @@ from augment_core.job import prepare
 from augment_core.output.destination import refuse_inputs
 from augment_core.preview import views
 from augment_core.readers.model import Report
+from augment_core.settings import Settings
 from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.preview_html import page
@@ -20,9 +21,9 @@ textmosaic preview train.conll --task ner --method mosaic:tiles=4
 textmosaic preview train.json --task qa --method masking --rows 10 --html preview.html"""
 
 
+@shared.takes_settings(*shared.ALL_SETTINGS, without=["epochs"])
 def preview(
-    task: shared.TaskName,
-    method: shared.Method,
+    settings: Settings,
     inputs: shared.Inputs = None,
     rows: Annotated[int, option("How many rows to show.", "--rows", "-n", min=1, max=1000)] = 3,
     epoch: Annotated[int, option("Which epoch they come from.", min=0, max=2**31 - 1)] = 0,
@@ -30,30 +31,15 @@ def preview(
         Path | None, option("Write a self-contained page instead.", metavar="FILE")
     ] = None,
     full: Annotated[bool, option("Never shorten a long stretch of text.", "--full")] = False,
-    seed: shared.Seed = 42,
-    sample: shared.Sample = None,
-    keep_original: shared.KeepOriginal = False,
-    shuffle: shared.Shuffle = True,
-    max_length: shared.MaxLength = None,
-    tokenizer: shared.Tokenizer = None,
-    lang: shared.Lang = "en",
-    spacy_model: shared.SpacyModel = None,
-    input_format: shared.InputFormat = None,
-    encoding: shared.Encoding = None,
-    split: shared.Split = None,
-    columns: shared.Columns = None,
-    labels: shared.Labels = None,
-    on_error: shared.OnError = "fail",
-    repair_offsets: shared.RepairOffsets = False,
 ) -> None:
     """Show the first rows that augment would write, before and after."""
-    settings, report = shared.settings_from(locals()), Report()
+    report = Report()
     job = prepare(shared.inputs_or_stdin(inputs), settings, report, None, traced=True)
     if left := len(report.problems) + len(report.unusable):
         report.notify(f"Left out {plural(left, 'record')}. textmosaic validate says why.")
     tell_notices(report.notices)
     cards = [lay_out(view, full=full) for view in views(job, epoch, rows)]
-    title = f"{method} on {settings.task}, seed {seed}, epoch {epoch}"
+    title = f"{settings.method} on {settings.task}, seed {settings.seed}, epoch {epoch}"
     if html is None:
         show(title, cards)
         return

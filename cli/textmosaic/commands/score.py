@@ -8,6 +8,7 @@ from augment_core.readers.model import Report
 from augment_core.scoring import score as scoring
 from augment_core.scoring.gold import load_gold
 from augment_core.scoring.predictions import load_predictions
+from augment_core.settings import Settings
 from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.terminal import console, say_json, table, tell_notices
@@ -21,27 +22,21 @@ textmosaic score test.conll predictions.txt --task ner --json"""
 Ranges = Annotated[int, option("How many ranges of context length.", min=1, max=100)]
 
 
+@shared.takes_settings(*shared.READ_SETTINGS, "lang", without=["keep"])
 def score(
+    settings: Settings,
     gold: Annotated[str, Argument(metavar="GOLD", help="The labelled file, in any input format.")],
     predictions: Annotated[
         Path, Argument(metavar="PREDICTIONS", help="JSON that maps ids to predictions.")
     ],
-    task: shared.TaskName,
     by_length: Annotated[
         bool, option("Also score equally filled ranges of length.", "--by-length")
     ] = False,
     ranges: Ranges = scoring.RANGES,
     as_json: shared.Json = False,
-    lang: shared.Lang = "en",
-    input_format: shared.InputFormat = None,
-    encoding: shared.Encoding = None,
-    split: shared.Split = None,
-    columns: shared.Columns = None,
-    labels: shared.Labels = None,
-    on_error: shared.OnError = "fail",
 ) -> None:
     """Score predictions: exact match and F1, entity F1, ROUGE or accuracy."""
-    settings, report = shared.settings_from(locals()), Report()
+    report = Report()
     labelled = load_gold([gold], settings, report)
     predicted = load_predictions(predictions, settings.task, [item.id for item in labelled.items])
     result = scoring.score(labelled, predicted, lang=settings.lang, ranges=ranges * by_length)

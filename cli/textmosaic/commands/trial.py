@@ -8,6 +8,7 @@ from typer import Argument
 
 from augment_core.errors import plural
 from augment_core.readers.model import Report
+from augment_core.settings import Settings
 from augment_core.trial.compare import BASELINE, best
 from augment_core.trial.run import HeldOut, Trial, run_trial
 from augment_core.trial.training import training_for
@@ -24,9 +25,12 @@ textmosaic trial train.json --eval dev.json --test test.json --task qa --sample 
 _TRAINING = "Training (the defaults are the papers')"
 
 
+@shared.takes_settings(
+    *shared.READ_SETTINGS, "max_length", "lang", "spacy_model", without=["keep", "split"]
+)
 def trial(
+    settings: Settings,
     inputs: Annotated[list[str], Argument(metavar="INPUT", help="The training data.")],
-    task: Annotated[str, option("One of qa, ner, summarization.", "--task", metavar="TASK")],
     eval_set: Annotated[
         str,
         option("The labelled set on which the best recipe is chosen.", "--eval", metavar="FILE"),
@@ -77,20 +81,8 @@ def trial(
     precision: Annotated[
         str, option("bf16, fp32, or auto: bf16 if supported.", metavar="NAME", panel=_TRAINING)
     ] = "auto",
-    max_length: Annotated[
-        int | None, option("Longest row, in the model's tokens.", panel=shared.LENGTH)
-    ] = None,
-    lang: shared.Lang = "en",
-    spacy_model: shared.SpacyModel = None,
-    input_format: shared.InputFormat = None,
-    encoding: shared.Encoding = None,
-    columns: shared.Columns = None,
-    labels: shared.Labels = None,
-    on_error: shared.OnError = "fail",
-    repair_offsets: shared.RepairOffsets = False,
 ) -> None:
     """Fine-tune with and without each recipe, to see whether it helps on your data."""
-    settings = shared.settings_from(locals(), sample=None)
     training = training_for(
         settings.task,
         model=model,

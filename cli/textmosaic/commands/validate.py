@@ -4,9 +4,9 @@ from typing import Annotated, Any
 from typer import Argument, Exit
 
 from augment_core.errors import UsageError, plural
+from augment_core.settings import Settings
 from augment_core.validate import check_folder, check_input, is_output_folder
 from textmosaic import options as shared
-from textmosaic.options import option
 from textmosaic.terminal import console, say, say_json, table
 
 EXAMPLES = """Examples:
@@ -18,28 +18,21 @@ textmosaic validate out/"""
 _MOST_LABELS = 40
 
 
+@shared.takes_settings(*shared.READ_SETTINGS, optional=True)
 def validate(
+    settings: Settings | None,
     inputs: Annotated[
         list[str] | None,
         Argument(metavar="INPUT", help="Input files, or one output folder. Default: stdin."),
     ] = None,
-    task: Annotated[
-        str | None, option("The input's task. An output folder knows its own.", metavar="TASK")
-    ] = None,
     as_json: shared.Json = False,
-    input_format: shared.InputFormat = None,
-    encoding: shared.Encoding = None,
-    split: shared.Split = None,
-    columns: shared.Columns = None,
-    labels: shared.Labels = None,
-    repair_offsets: shared.RepairOffsets = False,
 ) -> None:
     """Check an input or an output folder. Exits with 1 if anything is wrong."""
     inputs = shared.inputs_or_stdin(inputs)
     if len(inputs) == 1 and is_output_folder(Path(inputs[0])):
         result, show = check_folder(Path(inputs[0])), _say_folder
-    elif task is not None:
-        result, show = check_input(inputs, shared.settings_from(locals()).reading), _say_input
+    elif settings is not None:
+        result, show = check_input(inputs, settings.reading), _say_input
     elif (Path(inputs[0]) / "epoch-000").exists():
         result, show = check_folder(Path(inputs[0])), _say_folder
     else:

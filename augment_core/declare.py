@@ -1,0 +1,63 @@
+"""Declaring a setting. The command, the API and the manifest all take it from the declaration."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, Field, field, fields
+from typing import Any, NamedTuple
+
+# The headings under which --help lists the settings.
+COMMON = None  # the first panel, which has no heading of its own
+ROWS = "Choosing and varying rows"
+LENGTH = "Length and language"
+READING = "Reading"
+
+
+class Declaration(NamedTuple):
+    help: str
+    group: str | None
+    metavar: str | None
+    flag: str | None  # needed only where it is not the setting's name with hyphens
+    repeats: bool  # whether the flag may be given several times
+    tidy: Callable[[Any], Any] | None  # checks a value, and spells it as manifests record it
+
+
+def setting(
+    default: Any,
+    help: str,
+    group: str | None,
+    *,
+    metavar: str | None = None,
+    flag: str | None = None,
+    repeats: bool = False,
+    tidy: Callable[[Any], Any] | None = None,
+) -> Any:
+    """A dataclass field with its declaration. `MISSING` as the default makes it required."""
+    metadata = {"declaration": Declaration(help, group, metavar, flag, repeats, tidy)}
+    if isinstance(default, Mapping):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def declared(settings: Any) -> dict[str, Field[Any]]:
+    """The settings of a dataclass, or of an instance of one, by name."""
+    return {one.name: one for one in fields(settings) if "declaration" in one.metadata}
+
+
+def declaration_of(one: Field[Any]) -> Declaration:
+    declaration: Declaration = one.metadata["declaration"]
+    return declaration
+
+
+def default_of(one: Field[Any]) -> Any:
+    return one.default if one.default_factory is MISSING else one.default_factory()
+
+
+def flag_of(one: Field[Any]) -> str:
+    return declaration_of(one).flag or f"--{one.name.replace('_', '-')}"
+
+
+def tidy_all(settings: Any) -> None:
+    """Tidy every value of a frozen dataclass in place. For its `__post_init__`."""
+    for name, one in declared(settings).items():
+        tidy, value = declaration_of(one).tidy, getattr(settings, name)
+        if tidy and value is not None:
+            object.__setattr__(settings, name, tidy(value))

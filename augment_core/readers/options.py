@@ -1,0 +1,138 @@
+"""The settings that say how to read an input."""
+
+import codecs
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import orjson
+
+from augment_core.declare import COMMON, READING, setting, tidy_all
+from augment_core.errors import UsageError, choose
+from augment_core.readers.columns import ROLES
+
+INPUT_FORMATS = ("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "parquet", "arrow")
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"Unknown --encoding {name!r}. Try cp1252, latin-1 or utf-16.") from None
+    return codecs.lookup(name).name
+
+
+def _columns(given: Mapping[str, Any] | Iterable[str]) -> dict[str, str]:
+    """A mapping from role to name, or ROLE=NAME strings."""
+    if isinstance(given, Mapping):
+        return {role: str(name) for role, name in given.items()}
+    columns = {}
+    for text in [given] if isinstance(given, str) else given:
+        role, _, name = text.partition("=")
+        if not name:
+            raise UsageError(f"--column takes ROLE=NAME, such as document=body, not {role!r}.")
+        columns[role] = name
+    return columns
+
+
+def _keep(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+
+
+def _labels(given: str | Iterable[str]) -> tuple[str, ...]:
+    names = _labels_in(given) if isinstance(given, str) else tuple(given)
+    if len(set(names)) != len(names):
+        raise UsageError("--labels names a label twice.")
+    return names
+
+
+def _labels_in(given: str) -> tuple[str, ...]:
+    """Names parted by commas, or a file of them: one a line, a JSON list, or a JSON mapping."""
+    if "," in given and (len(given) > 200 or not Path(given).is_file()):
+        return tuple(name.strip() for name in given.split(",") if name.strip())
+    try:
+        text = Path(given).read_text(encoding="utf-8-sig").strip()
+        names = orjson.loads(text) if text[:1] in "[{" else re.split(r"\s*[,\n]\s*", text)
+        if isinstance(names, dict):
+            names = names.get("id2label", names)
+            pairs = names.items() if "0" in names else ((at, name) for name, at in names.items())
+            by_number = {int(number): name for number, name in pairs}
+            names = [by_number[number] for number in range(len(names))]
+        return tuple(map(str, names))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(
+            f"--labels takes names parted by commas, or a file that lists them from 0 with no gap. "
+            f"{given!r} is neither ({error})."
+        ) from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadSettings:
+    task: str = setting(
+        MISSING,
+        f"One of {', '.join(ROLES)}.",
+        COMMON,
+        metavar="TASK",
+        tidy=lambda name: choose("task", name, ROLES),
+    )
+    input_format: str | None = setting(
+        None,
+        f"One of {', '.join(INPUT_FORMATS)}. Default: by structure.",
+        READING,
+        metavar="FORMAT",
+        tidy=lambda name: choose("input format", name, INPUT_FORMATS),
+    )
+    encoding: str | None = setting(
+        None, "The input's encoding, if not UTF-8.", READING, metavar="NAME", tidy=_encoding
+    )
+    split: str | None = setting(None, "Which split of a data set to read.", READING, metavar="NAME")
+    columns: Mapping[str, str] = setting(
+        {},
+        "The column that plays a role: document=body, or for CoNLL ner_tags=3.",
+        READING,
+        metavar="ROLE=NAME",
+        flag="--column",
+        repeats=True,
+        tidy=_columns,
+    )
+    labels: tuple[str, ...] = setting(
+        (),
+        "Names of integer tags from 0: O,B-PER,I-PER or a file.",
+        READING,
+        metavar="NAMES",
+        tidy=_labels,
+    )
+    keep: tuple[str, ...] = setting(
+        (), "Carry another input column.", READING, metavar="COLUMN", repeats=True, tidy=_keep
+    )
+    on_error: str = setting(
+        "fail",
+        "At a bad record: fail or skip.",
+        READING,
+        metavar="CHOICE",
+        tidy=lambda name: choose("--on-error choice", name, ("fail", "skip")),
+    )
+    repair_offsets: bool = setting(
+        False, "Move a misplaced answer to its nearest occurrence.", READING
+    )
+
+    def __post_init__(self) -> None:
+        tidy_all(self)
+        columns = {
+            choose(f"{self.task} column role", role, ROLES[self.task]): name
+            for role, name in sorted(self.columns.items())
+        }
+        object.__setattr__(self, "columns", columns)
+        if self.input_format == "conll" and self.task != "ner":
+            raise UsageError("--input-format conll is for --task ner.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(ReadSettings):
+    """The user's settings, and what the command that reads needs besides."""
+
+    keep_layout: bool = False  # carry every CoNLL column, for writing CoNLL
+    # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
+    answers: Literal["located", "listed", "ignored"] = "located"
