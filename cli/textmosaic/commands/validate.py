@@ -5,7 +5,8 @@ from typer import Argument, Exit
 
 from augment_core.errors import UsageError, plural
 from augment_core.settings import Settings
-from augment_core.validate import check_folder, check_input, is_output_folder
+from augment_core.validate.folder import check_folder, is_output_folder
+from augment_core.validate.inputs import check_input
 from textmosaic import options as shared
 from textmosaic.terminal import console, say, say_json, table
 

@@ -1,26 +1,17 @@
-"""Checking an input, or an output folder against its manifest."""
+"""Checking an input, and describing what it holds."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
-from augment_core import manifest
 from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError, plural
 from augment_core.loading import read_corpus
-from augment_core.readers import read_records
-from augment_core.readers.model import Problem, Report
+from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
-from augment_core.readers.sources import shard_input
 from augment_core.tags import encode
+from augment_core.validate.findings import described, fault
 from augment_core.words import count_words
-
-
-def is_output_folder(path: Path) -> bool:
-    return path.is_dir() and ((path / manifest.STATE_FOLDER).exists() or bool(manifest.read(path)))
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
@@ -32,9 +23,9 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
         if len(corpus):
             statistics = _statistics(corpus, options.task, report)
         elif not report.problems:
-            fatal.append(_fault("No usable records."))
+            fatal.append(fault("No usable records."))
     except DataError as error:
-        fatal.append(_fault(str(error)))
+        fatal.append(fault(str(error)))
     return {
         "files": [
             {
@@ -50,7 +41,7 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
         "repaired": report.repaired,
         "unusable": dict(Counter(problem.reason for problem in report.unusable)),
         "notices": report.notices,
-        "problems": [*map(_problem, report.problems), *fatal],
+        "problems": [*map(described, report.problems), *fatal],
     }
 
 
@@ -99,66 +90,3 @@ def _spread(values: Sequence[int]) -> dict[str, int]:
     ordered = sorted(values)
     shares = {"min": 0, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "max": 1}
     return {name: ordered[round(share * (len(ordered) - 1))] for name, share in shares.items()}
-
-
-def check_folder(folder: Path) -> dict[str, Any]:
-    if not (written := manifest.read(folder)):
-        unfinished = f"{folder} has no manifest: its run is unfinished. Run its command again."
-        return {"folder": str(folder), "problems": [_fault(unfinished)]}
-    listed = manifest.files_of(written)
-    present = {path.relative_to(folder).as_posix() for path in folder.glob("epoch-*/shard-*")}
-    problems = [
-        _fault(f"{folder / name} is missing.") for name in listed if not (folder / name).exists()
-    ]
-    problems += [
-        _fault(f"{folder / name} is not in the manifest.") for name in sorted(present - set(listed))
-    ]
-    for _, shards in groupby(written["shards"], itemgetter("epoch")):
-        problems += _check_epoch(folder, written, [one for one in shards if one["path"] in present])
-    rows = sum(shard["rows"] for shard in written["shards"])
-    if rows != written["counts"].get("rows"):
-        problems.append(
-            _fault(f"The shards in {folder / manifest.NAME} do not add up to its rows.")
-        )
-    return {
-        "folder": str(folder),
-        **{key: written["settings"].get(key) for key in ("task", "method", "format", "epochs")},
-        "shards": len(written["shards"]),
-        "rows": rows,
-        "problems": problems,
-    }
-
-
-def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> list[dict[str, str]]:
-    """Hashes, and what the ordinary readers make of the rows: counts, labels and ids."""
-    problems, report = [], Report()
-    for shard in shards:
-        if not manifest.is_intact(folder, shard):
-            problems.append(
-                _fault(f"{folder / shard['path']} does not have the manifest's SHA-256.")
-            )
-    inputs = [shard_input(folder, shard, written) for shard in shards]
-    try:
-        for _ in read_records(inputs, ReadOptions(task=written["settings"]["task"]), report):
-            pass
-    except DataError as error:
-        problems.append(_fault(str(error)))
-        report.files.pop()
-    for shard, file in zip(shards, report.files, strict=False):
-        if file.records != shard["rows"]:
-            problems.append(
-                _fault(f"{file.name} has {file.records:,} rows, not {shard['rows']:,}.")
-            )
-    if report.renamed:
-        problems.append(
-            _fault(f"Epoch {shards[0]['epoch']} repeats {plural(report.renamed, 'id')}.")
-        )
-    return [*problems, *map(_problem, report.problems)]
-
-
-def _problem(problem: Problem) -> dict[str, str]:
-    return {"message": str(problem), "hint": problem.hint}
-
-
-def _fault(message: str) -> dict[str, str]:
-    return {"message": message, "hint": ""}

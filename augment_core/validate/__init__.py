@@ -1,0 +1,1 @@
+"""Checking an input, or an output folder against its manifest."""

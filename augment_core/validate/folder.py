@@ -1,0 +1,69 @@
+"""Checking an output folder against its manifest."""
+
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from augment_core import manifest
+from augment_core.errors import DataError, plural
+from augment_core.readers import read_records
+from augment_core.readers.model import Report
+from augment_core.readers.options import ReadOptions
+from augment_core.readers.sources import shard_input
+from augment_core.validate.findings import described, fault
+
+
+def is_output_folder(path: Path) -> bool:
+    return path.is_dir() and ((path / manifest.STATE_FOLDER).exists() or bool(manifest.read(path)))
+
+
+def check_folder(folder: Path) -> dict[str, Any]:
+    if not (written := manifest.read(folder)):
+        unfinished = f"{folder} has no manifest: its run is unfinished. Run its command again."
+        return {"folder": str(folder), "problems": [fault(unfinished)]}
+    listed = manifest.files_of(written)
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("epoch-*/shard-*")}
+    problems = [
+        fault(f"{folder / name} is missing.") for name in listed if not (folder / name).exists()
+    ]
+    problems += [
+        fault(f"{folder / name} is not in the manifest.") for name in sorted(present - set(listed))
+    ]
+    for _, shards in groupby(written["shards"], itemgetter("epoch")):
+        problems += _check_epoch(folder, written, [one for one in shards if one["path"] in present])
+    rows = sum(shard["rows"] for shard in written["shards"])
+    if rows != written["counts"].get("rows"):
+        problems.append(fault(f"The shards in {folder / manifest.NAME} do not add up to its rows."))
+    return {
+        "folder": str(folder),
+        **{key: written["settings"].get(key) for key in ("task", "method", "format", "epochs")},
+        "shards": len(written["shards"]),
+        "rows": rows,
+        "problems": problems,
+    }
+
+
+def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> list[dict[str, str]]:
+    """Hashes, and what the ordinary readers make of the rows: counts, labels and ids."""
+    problems, report = [], Report()
+    for shard in shards:
+        if not manifest.is_intact(folder, shard):
+            problems.append(
+                fault(f"{folder / shard['path']} does not have the manifest's SHA-256.")
+            )
+    inputs = [shard_input(folder, shard, written) for shard in shards]
+    try:
+        for _ in read_records(inputs, ReadOptions(task=written["settings"]["task"]), report):
+            pass
+    except DataError as error:
+        problems.append(fault(str(error)))
+        report.files.pop()
+    for shard, file in zip(shards, report.files, strict=False):
+        if file.records != shard["rows"]:
+            problems.append(fault(f"{file.name} has {file.records:,} rows, not {shard['rows']:,}."))
+    if report.renamed:
+        problems.append(
+            fault(f"Epoch {shards[0]['epoch']} repeats {plural(report.renamed, 'id')}.")
+        )
+    return [*problems, *map(described, report.problems)]
