@@ -4,6 +4,7 @@ import sys
 from typing import Annotated, Any
 
 from augment_core import manifest
+from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import COUNTS
 from augment_core.errors import UsageError, plural
 from augment_core.job import Job
@@ -120,30 +121,7 @@ def _warnings(job: Job, outcome: Outcome) -> list[str]:
         "JSONL as a timestamp. --format arrow or parquet keeps it as text."
         for column in sorted(outcome.date_columns)
     ]
-    counts = outcome.counts
-    originals = len(job.corpus) * job.settings.epochs * job.settings.keep_original
-    made = counts["rows"] - originals
-    if not job.recipe.is_baseline and counts["unchanged"] - originals > 0.7 * made > 0:
-        warnings.append(f"Most rows are unchanged: {_why_unchanged(job, outcome)}.")
-    return warnings
-
-
-def _why_unchanged(job: Job, outcome: Outcome) -> str:
-    corpus, steps = job.corpus, job.recipe.steps
-    if all(step.options["p"] * step.options.get("alpha", 1) < 0.1 for step in steps):
-        return "the recipe's rates are low"
-    if outcome.counts["too_long"] * 2 > outcome.counts["rows"]:
-        return "they are longer than --max-length allows"
-    if corpus.breaks is not None and corpus.breaks.size < 2 * len(corpus.texts):
-        return (
-            "most texts are a single sentence, and sentence methods need more. "
-            "Try mosaic or eda; for text in another language, set --lang"
-        )
-    if any(step.method.effect == "borrows" for step in steps) and (job.budget or len(corpus) == 1):
-        return "no partner fits --max-length" if job.budget else "a lone example has no partner"
-    if job.recipe.needs("synonyms"):
-        return "few words have synonyms, or the rates are low"
-    return "the rates are low, or the labels protect nearly all that these methods could change"
+    return [*warnings, *row_warnings(job, outcome.counts)]
 
 
 def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) -> None:
