@@ -17,6 +17,7 @@ class Declaration(NamedTuple):
     metavar: str | None
     flag: str | None  # needed only where it is not the setting's name with hyphens
     repeats: bool  # whether the flag may be given several times
+    may_name_file: bool
     tidy: Callable[[Any], Any] | None  # checks a value, and spells it as manifests record it
 
 
@@ -28,10 +29,13 @@ def setting(
     metavar: str | None = None,
     flag: str | None = None,
     repeats: bool = False,
+    may_name_file: bool = False,
     tidy: Callable[[Any], Any] | None = None,
 ) -> Any:
     """A dataclass field with its declaration. `MISSING` as the default makes it required."""
-    metadata = {"declaration": Declaration(help, group, metavar, flag, repeats, tidy)}
+    metadata = {
+        "declaration": Declaration(help, group, metavar, flag, repeats, may_name_file, tidy)
+    }
     if isinstance(default, Mapping):
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)
@@ -53,6 +57,15 @@ def default_of(one: Field[Any]) -> Any:
 
 def flag_of(one: Field[Any]) -> str:
     return declaration_of(one).flag or f"--{one.name.replace('_', '-')}"
+
+
+def files_named(settings: Any) -> list[str]:
+    """The values that may be the names of files. Tidying replaces some with the file's content."""
+    return [
+        value
+        for name, one in declared(settings).items()
+        if declaration_of(one).may_name_file and isinstance(value := getattr(settings, name), str)
+    ]
 
 
 def tidy_all(settings: Any) -> None:

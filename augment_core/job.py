@@ -1,7 +1,8 @@
 """A job: a corpus and a recipe, with everything prepared that its rows need."""
 
+import os
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,10 +55,16 @@ class Job:
     def task(self) -> Task:
         return self.kit.task
 
+    @property
+    def files_read(self) -> list[Path]:
+        """The files and folders that the job reads besides its inputs, such as a synonym table."""
+        names = [*self.settings.files, *self.recipe.synonyms]
+        return [Path(name) for name in names if name and os.path.exists(name)]  # noqa: PTH110
+
     def describe(self) -> dict[str, Any]:
         """The resolved settings. Files appear by name and hash, never by path."""
         settings, recipe = self.settings, self.recipe
-        described = {**asdict(settings), "method": "+".join(map(str, recipe.steps))}
+        described = {**settings.values(), "method": "+".join(map(str, recipe.steps))}
         for key in ("tokenizer", "spacy_model"):
             if described[key] and Path(described[key]).exists():
                 described[key] = Path(described[key]).resolve().name

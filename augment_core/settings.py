@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from augment_core.declare import COMMON, LENGTH, ROWS, declared, setting
 from augment_core.errors import UsageError
@@ -65,6 +66,7 @@ class Settings(ReadSettings):
         "Hub name or tokenizer.json; sets the unit of length and the mask.",
         LENGTH,
         metavar="NAME",
+        may_name_file=True,
     )
     lang: str = setting(
         "en",
@@ -81,6 +83,9 @@ class Settings(ReadSettings):
         if isinstance(self.sample, str):
             return max(1, int(available * float(self.sample[:-1]) / 100 + 0.5))
         return available if self.sample is None else self.sample
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in declared(self)}
 
     @property
     def reading(self) -> ReadOptions:

@@ -3,13 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import orjson
 
-from augment_core.declare import COMMON, READING, setting, tidy_all
+from augment_core.declare import COMMON, READING, files_named, setting, tidy_all
 from augment_core.errors import UsageError, choose
 from augment_core.readers.columns import ROLES
 
@@ -102,6 +102,7 @@ class ReadSettings:
         "Names of integer tags from 0: O,B-PER,I-PER or a file.",
         READING,
         metavar="NAMES",
+        may_name_file=True,
         tidy=_labels,
     )
     keep: tuple[str, ...] = setting(
@@ -117,8 +118,11 @@ class ReadSettings:
     repair_offsets: bool = setting(
         False, "Move a misplaced answer to its nearest occurrence.", READING
     )
+    # What may be files that these settings were read from or name. No output may replace one.
+    files: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "files", tuple(dict.fromkeys([*self.files, *files_named(self)])))
         tidy_all(self)
         columns = {
             choose(f"{self.task} column role", role, ROLES[self.task]): name

@@ -72,7 +72,7 @@ def run_trial(trial: Trial, report: Report, watcher: Watcher) -> dict[str, Any]:
     shared = {
         **asdict(trial.training),
         "model": Path(trial.training.model).name,
-        **{key: value for key, value in asdict(trial.settings).items() if key not in _PER_RUN},
+        **{key: value for key, value in trial.settings.values().items() if key not in _PER_RUN},
         "inputs": [file.sha256 for file in report.files],
         **{name: digests for name, (_, digests) in loaded.items()},
         **{f"{name}_sample": given.sample for name, given in trial.held_out.items()},
