@@ -1,14 +1,14 @@
 """Real fine-tuning of tiny models that the tests make themselves."""
 
 import json
-import re
 import shlex
 
 import pytest
 
 from augment_core.trial.compare import compare
-from support import ROOT, SAMPLES, files_in
+from support import SAMPLES, files_in
 from textmosaic import augment
+from tiny_models import build_tiny_models
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -17,46 +17,7 @@ FILES = {"qa": "qa_squad.json", "ner": "ner.conll", "summarization": "summarizat
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-    text = " ".join(
-        (SAMPLES / name).read_text().replace("\\n", " ") for name in FILES.values()
-    ).lower()
-    words = [
-        "[PAD]",
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        "[MASK]",
-        *sorted(set(re.findall(r"[^\W_]+|\S", text))),
-    ]
-    tokenizer = transformers.BertTokenizer(
-        vocab={word: number for number, word in enumerate(words)}
-    )
-    torch.manual_seed(0)
-    bert = transformers.BertConfig(
-        vocab_size=len(words),
-        hidden_size=32,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=64,
-    )
-    t5 = transformers.T5Config(
-        vocab_size=len(words),
-        d_model=32,
-        d_kv=16,
-        d_ff=64,
-        num_layers=1,
-        num_heads=2,
-        eos_token_id=3,
-        decoder_start_token_id=0,
-    )
-    transformers.BertModel(bert).save_pretrained(folder / "bert")
-    transformers.T5ForConditionalGeneration(t5).save_pretrained(folder / "t5")
-    tokenizer.save_pretrained(folder / "bert")
-    tokenizer.model_input_names = ["input_ids", "attention_mask"]
-    tokenizer.init_kwargs["model_input_names"] = tokenizer.model_input_names
-    tokenizer.save_pretrained(folder / "t5")
-    return folder
+    return build_tiny_models(tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture
@@ -221,33 +182,3 @@ def test_the_paired_interval():
     assert result["verdict"] == "within noise"
     assert compare([15, 25.5, 35], [10, 20, 30])["verdict"] == "helps"
     assert compare([10, 20, 30], [15, 25.5, 35])["verdict"] == "hurts"
-
-
-@pytest.mark.parametrize("workers", [0, 2])
-def test_the_documented_trainer_recipe_sees_a_fresh_epoch_each_time(
-    workers, models, monkeypatch, tmp_path
-):
-    [code] = re.findall(
-        r"```python\n(from transformers.*?)```", (ROOT / "docs/python.md").read_text(), re.S
-    )
-    code = code.replace("google-bert/bert-base-uncased", str(models / "bert")).replace(
-        "sample_data", str(SAMPLES)
-    )
-    code = code.replace("dataloader_num_workers=2", f"dataloader_num_workers={workers}")
-    seen, step = [], transformers.Trainer.training_step
-
-    def watched(self, model, inputs, *more, **options):
-        seen.extend(
-            ids[mask == 1].tolist()
-            for ids, mask in zip(inputs["input_ids"], inputs["attention_mask"], strict=True)
-        )
-        return step(self, model, inputs, *more, **options)
-
-    monkeypatch.setattr(transformers.Trainer, "training_step", watched)
-    monkeypatch.chdir(tmp_path)
-    exec(code, scope := {})
-    rows = augment(SAMPLES / "ner.conll", task="ner", method="mosaic", epochs=3)
-    expected = [scope["encode"](row)["input_ids"] for row in rows]
-    assert len(seen) == 48
-    for start in (0, 16, 32):
-        assert sorted(seen[start : start + 16]) == sorted(expected[start : start + 16])
