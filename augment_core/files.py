@@ -1,10 +1,17 @@
-"""Writing files so that none is ever seen half done."""
+"""Files that are never seen half done, and temporary files."""
 
+import io
+import os
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+from augment_core.errors import RunError
+
+_TEMPORARY_BUFFER = 2**18
 
 
 @contextmanager
@@ -22,3 +29,33 @@ def atomic_file(path: Path, scratch: Path) -> Iterator[IO[bytes]]:
 def write_atomically(path: Path, parts: Iterable[bytes], scratch: Path) -> None:
     with atomic_file(path, scratch) as file:
         file.writelines(parts)
+
+
+def temporary_file() -> IO[bytes]:
+    """A file to write and read back. It has no name, so nothing is left however the process ends.
+
+    If the temporary folder is full, its error says so, and is not taken for the output's.
+    """
+    with blaming_the_temporary_folder(), tempfile.TemporaryFile(buffering=0) as nameless:
+        raw = _TemporaryFile(os.dup(nameless.fileno()), "r+")
+    return io.BufferedRandom(raw, _TEMPORARY_BUFFER)
+
+
+@contextmanager
+def blaming_the_temporary_folder() -> Iterator[None]:
+    """For code that writes nowhere but in the temporary folder."""
+    try:
+        yield
+    except OSError as error:
+        # `tempdir` is unset if Python found no folder that it could write to.
+        folder = tempfile.tempdir or "(TMPDIR)"
+        raise RunError(
+            f"Cannot write in the temporary folder {folder}: {error.strerror or error}. "
+            "Make room there, or set TMPDIR to a folder that has room."
+        ) from error
+
+
+class _TemporaryFile(io.FileIO):
+    def write(self, data: Any) -> int:
+        with blaming_the_temporary_folder():
+            return super().write(data)

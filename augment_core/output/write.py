@@ -27,14 +27,28 @@ def augment_to(
 ) -> tuple[Job, Outcome]:
     if workers is not None and workers < 1:
         raise UsageError("--workers must be at least 1.")
+    inputs = list(inputs)
+    job = prepare(inputs, settings, report, workers, keep_layout=output.format.keep_layout)
+    return job, write_job(job, inputs, output, workers, report, progress)
+
+
+def write_job(
+    job: Job,
+    inputs: Iterable[Any],
+    output: Output,
+    workers: int | None,
+    report: Report,
+    progress: Progress,
+) -> Outcome:
+    """Write the rows of a job that was read from `inputs`, with the format's `keep_layout`."""
+    if output.format.name == "conll":
+        job = _without_stale_comments(job, report)
+    work = ShardWork(job, output.format)
+    output.format.check(work.target)
+    size = job.settings.epochs * max(job.corpus.texts.size, len(job.row_ids) * _ROW_COST // 2)
+    write = write_folder if output.is_folder else write_stream
     try:
-        is_conll = output.format.name == "conll"
-        job = prepare(inputs, settings, report, workers, keep_layout=is_conll)
-        work = ShardWork(_without_stale_comments(job, report) if is_conll else job, output.format)
-        output.format.check(work.target)
-        size = settings.epochs * max(job.corpus.texts.size, len(job.row_ids) * _ROW_COST // 2)
-        write = write_folder if output.is_folder else write_stream
-        return job, write(work, report, output, workers_for(workers, size), progress)
+        return write(work, report, output, workers_for(workers, size), progress)
     except BrokenPipeError:
         raise
     except OSError as error:

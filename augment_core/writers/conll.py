@@ -80,4 +80,6 @@ def _from_spans(row: dict[str, Any], lang: str) -> dict[str, list[str]]:
     }
 
 
-CONLL = Format("conll", ".conll", _encode, check=_check, roles=_roles, tasks=("ner",))
+CONLL = Format(
+    "conll", ".conll", _encode, check=_check, roles=_roles, tasks=("ner",), keep_layout=True
+)

@@ -42,3 +42,4 @@ class Format:
     tasks: tuple[str, ...] = tuple(TASKS)
     opens_in_datasets: bool = False
     is_binary: bool = False
+    keep_layout: bool = False  # whether the readers keep what only this format has a place for
