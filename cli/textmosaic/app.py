@@ -1,9 +1,11 @@
 """The `textmosaic` command."""
 
+import errno
 import gc
 import io
 import os
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -12,6 +14,19 @@ from augment_core import __version__
 from augment_core.errors import TextmosaicError, UsageError
 from textmosaic.commands import augment, ensemble, methods, preview, score, trial, validate
 from textmosaic.terminal import tell
+
+_OUT_OF_MEMORY = (
+    "Out of memory. Try fewer --workers, a --sample, or a lower --max-length; "
+    "for a model, a smaller one or a lower --batch-size."
+)
+# torch, the loader of compiled modules and threading say so with other types than MemoryError.
+_WORDS_FOR_NO_MEMORY = (
+    "out of memory",
+    "can't allocate memory",
+    "std::bad_alloc",
+    "failed to map segment",
+    "can't start new thread",
+)
 
 app = typer.Typer(
     help="Label-safe, reproducible augmentation for QA, NER, summarization and classification.",
@@ -54,10 +69,25 @@ def run(arguments: list[str] | None = None) -> int:
     except TextmosaicError as error:
         tell(f"Error: {error}", "red")
         return 2 if isinstance(error, UsageError) else 1
-    except OSError as error:
-        tell(f"Error: {error}", "red")
+    except Exception as error:
+        if _is_out_of_memory(error):
+            # The frames that the error came through still hold the memory that ran out.
+            traceback.clear_frames(error.__traceback__)
+            tell(f"Error: {_OUT_OF_MEMORY}", "red")
+        elif isinstance(error, OSError):
+            tell(f"Error: {error}", "red")
+        else:
+            raise
         return 1
     return 0
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    if isinstance(error, MemoryError):
+        return True
+    if isinstance(error, OSError) and error.errno == errno.ENOMEM:
+        return True
+    return any(words in str(error) for words in _WORDS_FOR_NO_MEMORY)
 
 
 def main() -> None:
