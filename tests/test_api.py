@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -64,3 +66,9 @@ def test_set_epoch_reaches_persistent_loader_workers(start_method):
         data.set_epoch(epoch)
         seen += [row for batch in loader for row in batch]
     assert seen == augment(FLAT, epochs=2, **RECIPE)
+
+
+def test_importing_the_package_imports_nothing_heavy():
+    code = "import sys; from textmosaic import *; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"transformers", "torch", "datasets", "pandas", "spacy"} & set(imported)

@@ -1,9 +1,15 @@
 """Label-safe, reproducible text augmentation. These names are the whole public API."""
 
+from typing import TYPE_CHECKING
+
 from augment_core import __version__
 from augment_core.errors import DataError, RunError, TextmosaicError, UsageError
 from textmosaic.api import EpochDataset, Options, TextmosaicWarning, augment
 
+if TYPE_CHECKING:
+    from textmosaic.trainer import EpochCallback as EpochCallback
+
+# Without EpochCallback, so that `import *` works where transformers is not installed.
 __all__ = [
     "DataError",
     "EpochDataset",
@@ -15,3 +21,11 @@ __all__ = [
     "__version__",
     "augment",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name != "EpochCallback":
+        raise AttributeError(f"module 'textmosaic' has no attribute {name!r}")
+    from textmosaic.trainer import EpochCallback
+
+    return EpochCallback
