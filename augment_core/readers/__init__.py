@@ -58,6 +58,8 @@ def read_records(inputs: Iterable[Any], options: ReadOptions, report: Report) ->
                     yield record if unique is record.id else record._replace(id=unique)
         except DataError as error:
             raise DataError(f"{file.name}: {error}") from error
+        for (noun, notice), count in file.tallies.items():
+            report.notify(f"{file.name}: {notice.replace('{}', plural(count, noun), 1)}")
         if not file.records:
             report.notify(f"{file.name} holds no records.")
 

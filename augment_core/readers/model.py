@@ -12,6 +12,7 @@ LONGEST_TEXT = 20_000_000  # characters
 LONGEST_LINE = 128 * 2**20
 LONGEST_DOCUMENT = 2**30  # a file that must be parsed whole
 DEEPEST_KEPT_VALUE = 20
+HUB_PREFIX = "hf:"
 
 
 class Row(NamedTuple):
@@ -97,6 +98,8 @@ class FileReport:
     evidence: Counter[str] = field(default_factory=Counter)  # of the tag scheme
     layout: Layout | None = None
     class_names: tuple[str, ...] = ()  # of integer tags or labels
+    paths: list[str] = field(default_factory=list)  # files read with it, as seq.out is with seq.in
+    tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 @dataclass
@@ -108,6 +111,8 @@ class Report:
     unusable: list[Problem] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     left_out: dict[str, None] = field(default_factory=dict)
+    # Columns that point at span ids or positions, and so cannot be carried as they are.
+    pointers: set[str] = field(default_factory=set)
     token_columns: dict[str, TokenColumn] = field(default_factory=dict)
     repaired: int = 0
     renamed: int = 0
@@ -115,3 +120,7 @@ class Report:
     def notify(self, notice: str) -> None:
         if notice not in self.notices:
             self.notices.append(notice)
+
+    def tally(self, noun: str, notice: str) -> None:
+        """Count one more in the current file. Its notice gets the total, as in "3 spans", at {}."""
+        self.files[-1].tallies[noun, notice] += 1

@@ -137,6 +137,6 @@ class ReadSettings:
 class ReadOptions(ReadSettings):
     """The user's settings, and what the command that reads needs besides."""
 
-    keep_layout: bool = False  # carry every CoNLL column, for writing CoNLL
+    keep_layout: bool = False  # also carry what only the input's own format has a place for
     # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
     answers: Literal["located", "listed", "ignored"] = "located"

@@ -6,12 +6,10 @@ from typing import Any
 import orjson
 
 from augment_core.errors import excerpt, plural
-from augment_core.example import Range
-from augment_core.readers import hotpot, values
+from augment_core.readers import hotpot, mrqa, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape, Source
 from augment_core.readers.options import ReadOptions
-from augment_core.scoring.qa import normalize
 
 _UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")
 
@@ -57,8 +55,7 @@ def shape(
 
     def accepted(row: dict[str, Any]) -> list[str]:
         if is_mrqa:
-            listed = values.items(values.field(row, "answers"), "answers")
-            return [values.string(answer, "answers") for answer in listed]
+            return mrqa.accepted(row)
         return [answer for answer, _ in _answers(row, answers, start_column)]
 
     def parse(row: dict[str, Any]) -> Record:
@@ -71,12 +68,14 @@ def shape(
         if is_hotpot:
             ranges = [hotpot.locate(row, context, values.text(row, answers))]
         elif is_mrqa:
-            ranges = list(_detected(values.field(row, answers), text, repairs))
+            ranges = list(mrqa.ranges(values.field(row, answers), text, report, repairs))
         else:
             found = _answers(row, answers, start_column)
             ranges = [values.locate(text, answer, start, repairs) for answer, start in found]
         spans = [(start, end, rank) for rank, (start, end) in enumerate(ranges)]
         spans.sort()
+        if is_mrqa and options.keep_layout and row.get("answers") is not None:
+            return Record(own_id, text, spans, fields, {"accepted_answers": mrqa.accepted(row)})
         return Record(own_id, text, spans, fields)
 
     nested = "question" in head[0].place
@@ -111,47 +110,9 @@ def _answers(row: dict[str, Any], column: str, start_column: str) -> list[tuple[
     if texts == [""] and (row.get("is_impossible") is True or starts in ([-1], ["-1"])):
         return []
     return [
-        (_answer_text(text), None if start in (None, "") else values.integer(start, "answer_start"))
+        (
+            values.answer_text(text),
+            None if start in (None, "") else values.integer(start, "answer_start"),
+        )
         for text, start in zip(texts, starts, strict=True)
     ]
-
-
-def _answer_text(value: Any) -> str:
-    if not (text := values.name_of(value, "answer text")):
-        raise BadRecordError("an answer's text is empty")
-    return text
-
-
-def _detected(detected: Any, context: str, repairs: Report | None) -> Iterator[Range]:
-    """MRQA's spans include their end, and match their text only after normalising."""
-    if isinstance(detected, dict):  # the Hub's copy, with parallel lists
-        columns = (values.items(values.field(detected, key), key) for key in ("text", "char_spans"))
-        detected = [
-            {"text": text, "char_spans": _pairs(spans)}
-            for text, spans in zip(*columns, strict=False)
-        ]
-    if not values.items(detected, "detected_answers"):
-        raise BadRecordError("'detected_answers' is empty, and MRQA has no unanswerable questions")
-    for answer in detected:
-        text = _answer_text(values.field(answer, "text"))
-        spans = values.items(values.field(answer, "char_spans"), "char_spans")
-        for span in spans or [None]:
-            if len(values.items(span, "char_spans")) != 2:
-                raise BadRecordError("each of 'char_spans' should be a start and an end")
-            start, last = (values.integer(edge, "char_spans") for edge in span)
-            found = context[start : last + 1] if 0 <= start <= last < len(context) else None
-            if found and (found == text or normalize(found) == normalize(text)):
-                yield start, last + 1
-            elif start >= 0 and context.startswith(text, start) and repairs is None:
-                raise BadRecordError(
-                    f"wrong offset: the span of {excerpt(text)} should end at its last character, "
-                    f"{start + len(text) - 1}, not at {last}",
-                    "--repair-offsets mends the ends",
-                )
-            else:
-                yield values.locate(context, text, start, repairs)
-
-
-def _pairs(spans: Any) -> list[tuple[Any, Any]]:
-    starts, ends = (values.items(values.field(spans, key), key) for key in ("start", "end"))
-    return list(zip(starts, ends, strict=False))

@@ -9,10 +9,11 @@ import orjson
 import pyarrow as pa
 
 from augment_core.errors import DataError
-from augment_core.readers.model import FileReport, Report, Row, Source
+from augment_core.readers.model import HUB_PREFIX, FileReport, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 
-HUB_PREFIX = "hf:"
+__all__ = ["HUB_PREFIX"]
+
 _BATCH = 1024
 
 

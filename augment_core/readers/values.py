@@ -12,6 +12,7 @@ from augment_core.readers.model import (
     BadRecordError,
     Report,
 )
+from augment_core.words import count_words
 
 
 def field(row: Any, name: str) -> Any:
@@ -79,6 +80,12 @@ def name_of(value: Any, name: str) -> str:
         raise wrong(name, value, "text or a whole number of up to 19 digits") from None
 
 
+def answer_text(value: Any) -> str:
+    if not (answer := name_of(value, "answer text")):
+        raise BadRecordError("an answer's text is empty")
+    return answer
+
+
 def optional_name(row: Mapping[str, Any], name: str) -> str:
     value = row.get(name)
     return "" if value is None or value != value else name_of(value, name)
@@ -94,6 +101,18 @@ def kept(value: Any, name: str, depth: int = 0) -> Any:
     if isinstance(value, list | tuple):
         return [kept(item, name, depth + 1) for item in value]
     return string(value, name) if isinstance(value, str) else value
+
+
+def on_word_edges(text: str, start: int, end: int) -> bool:
+    """Whether a range is one that an annotator would mark: no blank at an edge, no word cut."""
+    if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
+        return False
+    return not (cuts_word(text, start) or cuts_word(text, end))
+
+
+def cuts_word(text: str, at: int) -> bool:
+    around = text[max(at - 1, 0) : at + 1]
+    return len(around) == 2 and around.isalnum() and count_words(around) == 1
 
 
 def locate(context: str, phrase: str, start: int | None, report: Report | None) -> Range:
