@@ -1,0 +1,38 @@
+"""Checking a run against the manifest that it repeats, which knows each file by its hash."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from augment_core.errors import DataError
+from augment_core.readers.model import Report
+
+HASH_SUFFIX = "_sha256"
+
+
+def check_repeat(recorded: Mapping[str, Any], described: Mapping[str, Any], report: Report) -> None:
+    """Stop at a file that is not the one which the manifest means, or warn if the user chose it.
+
+    `recorded` is empty unless a manifest is repeated. It holds the manifest's `path`, `settings`
+    and `inputs` (their hashes), and whether the user `chose_inputs` and `chose_files`.
+    """
+    if not recorded:
+        return
+    path = recorded["path"]
+    if [file.sha256 for file in report.files] != recorded["inputs"]:
+        names = ", ".join(dict.fromkeys(file.name for file in report.files))
+        fault = f"The input ({names}) is not the one that {path} records"
+        if not recorded["chose_inputs"]:
+            raise DataError(f"{fault}. Name the input to use.")
+        report.notify(f"{fault}, so the rows may differ from that run's.")
+
+    as_stored = orjson.loads(orjson.dumps(described))
+    for key, digest in recorded["settings"].items():
+        if key.endswith(HASH_SUFFIX) and as_stored.get(key, digest) != digest:
+            what = key.removesuffix(HASH_SUFFIX)
+            fault = f"The content of the {what} is not what {path} records"
+            if not recorded["chose_files"]:
+                flag = f"--{what}" if what in described else "--method"
+                raise DataError(f"{fault}. Restore it, or give {flag} to choose one yourself.")
+            report.notify(f"{fault}, so the rows may differ from that run's.")
