@@ -76,7 +76,11 @@ class Settings(ReadSettings):
         tidy=lambda code: code.strip().lower(),
     )
     spacy_model: str | None = setting(
-        None, "A trained spaCy pipeline to split sentences with.", LENGTH, metavar="NAME"
+        None,
+        "A trained spaCy pipeline to split sentences with.",
+        LENGTH,
+        metavar="NAME",
+        may_name_file=True,
     )
 
     def sample_size(self, available: int) -> int:

@@ -1,7 +1,6 @@
 """Byte strings in Arrow's layout, memory-mapped so that forked workers share one copy."""
 
 import mmap
-import tempfile
 from array import array
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from augment_core.draws import Indices
+from augment_core.files import temporary_file
 
 
 class Blobs:
@@ -57,7 +57,7 @@ class Blobs:
 class BlobWriter:
     def __init__(self) -> None:
         # The file has no name, so nothing is left of it however the process ends.
-        self._file = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115
+        self._file = temporary_file()
         self._offsets = array("q", [0])
 
     def add(self, blob: bytes | memoryview) -> None:
