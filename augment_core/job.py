@@ -11,7 +11,7 @@ from augment_core.budget import Budget
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import Corpus
 from augment_core.language import stop_words
-from augment_core.loading import load_corpus, take_sample
+from augment_core.loading import load_corpus
 from augment_core.methods import synonyms
 from augment_core.methods.inventory import Inventory
 from augment_core.methods.spec import Kit
@@ -21,6 +21,7 @@ from augment_core.recipe import Step, parse_recipe
 from augment_core.resources.annotate import find_breaks, find_words
 from augment_core.resources.answers import AnswerIndex, index_answers
 from augment_core.resources.splitter import load_splitter
+from augment_core.sampling import take_sample
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
 

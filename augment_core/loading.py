@@ -1,15 +1,13 @@
-"""From inputs to a corpus: read, settle how labels go back out, and take the sample."""
+"""From inputs to a corpus: read them, and settle how labels go back out."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from augment_core.corpus.store import Corpus, Tagging, store
-from augment_core.draws import permutation
 from augment_core.errors import DataError, plural
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Report
@@ -45,18 +43,6 @@ def load_corpus(
         because = f": {report.unusable[0].reason}" if report.unusable else ""
         raise DataError(f"No usable records in {names}{because}.")
     return corpus
-
-
-def take_sample(corpus: Corpus, settings: Settings, report: Report) -> Corpus:
-    """A seeded subset in input order. With one seed, a smaller sample lies within a larger."""
-    size = settings.sample_size(len(corpus))
-    if size > len(corpus):
-        report.notify(
-            f"--sample {size} is more than the {len(corpus):,} examples, so all are used."
-        )
-    if size >= len(corpus):
-        return corpus
-    return corpus.select(np.sort(permutation(len(corpus), settings.seed, "sample")[:size]))
 
 
 def _tagging(corpus: Corpus, report: Report) -> Tagging:

@@ -1,13 +1,14 @@
 """Everything that decides which rows a run makes. The reading settings are inherited."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from augment_core.declare import COMMON, LENGTH, ROWS, declared, setting
 from augment_core.errors import UsageError
 from augment_core.readers.options import ReadOptions, ReadSettings
+from augment_core.tasks import TASKS
 
 MOST_EPOCHS = 10_000
 
@@ -51,6 +52,13 @@ class Settings(ReadSettings):
     sample: int | str | None = setting(
         None, "Use a seeded subset, such as 64 or 40%.", ROWS, metavar="SIZE", tidy=_sample
     )
+    per_label: int | None = setting(
+        None,
+        "Use a seeded subset with this many examples of each class or entity type.",
+        ROWS,
+        metavar="K",
+        tidy=_count("--per-label"),
+    )
     keep_original: bool = setting(False, "Each epoch also holds every example unchanged.", ROWS)
     shuffle: bool = setting(
         True, "Each epoch in its own order, or the same rows in input order.", ROWS
@@ -82,6 +90,15 @@ class Settings(ReadSettings):
         metavar="NAME",
         may_name_file=True,
     )
+    # What the manifest of a run that is being repeated says.
+    recorded: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.per_label and self.sample:
+            raise UsageError("--sample and --per-label both choose a subset. Give one of them.")
+        if self.per_label and TASKS[self.task].label_noun is None:
+            raise UsageError(f"--per-label needs classes or entity types, which {self.task} lacks.")
 
     def sample_size(self, available: int) -> int:
         if isinstance(self.sample, str):

@@ -20,4 +20,19 @@ def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Colum
     return {"text": [row.text for row in rows], "label": corpus.kept["label"].take(positions)}
 
 
-TASK = Task("classification", "nothing", _types, _columns, takes_other_text=False)
+def _labels_of(corpus: "Corpus", position: int) -> list[str]:
+    label = corpus.kept["label"][position].as_py()
+    names = dict(enumerate(corpus.class_labels.get("label", ())))
+    labels = label if isinstance(label, list) else [label]
+    return list(dict.fromkeys(str(names.get(one, one)) for one in labels))
+
+
+TASK = Task(
+    "classification",
+    "nothing",
+    _types,
+    _columns,
+    takes_other_text=False,
+    labels_of=_labels_of,
+    label_noun="class",
+)

@@ -88,4 +88,8 @@ def _retagged(row: Example, sources: dict[int, list[Any] | None], scheme: Scheme
     return encode(length, spans, scheme)
 
 
-TASK = Task("ner", "all", _types, _columns)
+def _labels_of(corpus: "Corpus", position: int) -> list[str]:
+    return list(dict.fromkeys(label for _, _, label in corpus.spans_of(position)))
+
+
+TASK = Task("ner", "all", _types, _columns, labels_of=_labels_of, label_noun="entity type")

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 Columns = dict[str, Any]
 
 
+def _no_labels(corpus: "Corpus", position: int) -> list[str]:
+    return []
+
+
 @dataclass(frozen=True)
 class Task:
     name: str
@@ -29,6 +33,9 @@ class Task:
     shares_joined_text: bool = False  # one joined text for a group, or one order for each row
     keeps_whole_text: bool = False
     takes_other_text: bool = True
+    # An example's classes or entity types, each once, and what one of them is called.
+    labels_of: Callable[["Corpus", int], list[str]] = _no_labels
+    label_noun: str | None = None
 
     def protected(self, example: Example) -> Sequence[Span]:
         if self.protect == "first" and len(example.spans) > 1:

@@ -15,8 +15,9 @@ from augment_core.corpus.store import Corpus
 from augment_core.draws import permutation
 from augment_core.errors import DataError, RunError, require
 from augment_core.job import Recipe, load_recipe, make_job
-from augment_core.loading import load_corpus, take_sample
+from augment_core.loading import load_corpus
 from augment_core.readers.model import Report
+from augment_core.sampling import take_sample
 from augment_core.scoring.gold import Gold, load_gold
 from augment_core.scoring.metrics import METRICS
 from augment_core.scoring.score import score
