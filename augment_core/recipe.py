@@ -24,6 +24,7 @@ OPTIONS = {
     "p": _RATE,
     "n": Option(int, lambda count: 0 <= count <= 100, "a whole number from 0 to 100"),
     "tiles": Option(int, lambda count: 2 <= count <= 32, "a whole number from 2 to 32"),
+    "until": Option(int, lambda epoch: epoch >= 0, "the number of an epoch, from 0"),
     "partners": Option(str.lower, lambda rule: rule in ("careful", "any"), "careful or any"),
     "token": Option(str, lambda token: token.isprintable() and token, "a mask token"),
     "synonyms": Option(str, bool, "the name of a file"),
@@ -33,6 +34,7 @@ OPTIONS = {
 class Step(NamedTuple):
     method: Method
     options: Mapping[str, Any]  # every option, defaults included
+    until: int | None = None  # the first epoch in which the step does nothing
     passes_breaks: bool = False  # whether a later step needs sentences
 
     def __str__(self) -> str:
@@ -42,6 +44,8 @@ class Step(NamedTuple):
             for key, value in self.options.items()
             if value != ""
         }
+        if self.until is not None:
+            values["until"] = self.until
         return f"{self.method.name}:{','.join(f'{key}={value}' for key, value in values.items())}"
 
 
@@ -67,11 +71,12 @@ def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:
     given: dict[str, Any] = {}
     for setting in filter(str.strip, settings.split(",")):
         key, _, value = setting.partition("=")
-        key = choose(f"{method.name} option", key, method.defaults)
+        key = choose(f"{method.name} option", key, [*method.defaults, "until"])
         if key in given:
             raise UsageError(f"{method.name} is given {key} twice.")
         given[key] = _parse_value(method, key, value.strip())
-    return Step(method, {**method.defaults, **given})
+    until = given.pop("until", None)
+    return Step(method, {**method.defaults, **given}, until)
 
 
 def _parse_value(method: Method, key: str, text: str) -> Any:

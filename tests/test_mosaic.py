@@ -185,3 +185,12 @@ def test_with_a_single_context_the_least_harmful_partner_is_taken_and_counted(
     assert result.json["risky_partners"] == result.json["rows"] == 301
     if method.startswith("xri"):
         assert out.read_text().count("Blue is") == 301
+
+
+@pytest.mark.parametrize("step", ["mosaic", "double", "rs"])
+def test_until_leaves_the_last_epochs_plain(step):
+    def epochs(recipe):
+        rows = augment(numbered_qa(20), task="qa", method=recipe, epochs=4)
+        return [[row for row in rows if row["epoch"] == epoch] for epoch in range(4)]
+
+    assert epochs(f"{step}:until=2") == epochs(step)[:2] + epochs("none")[2:]

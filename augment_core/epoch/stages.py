@@ -27,7 +27,8 @@ def build_stages(job: Job, epoch: int) -> Stage:
     key = (job.settings.seed, epoch)
     stage = Stage(job.corpus.__getitem__, np.arange(len(job.corpus)), is_source=True)
     for number, step in enumerate(job.recipe.steps):
-        stage = _BUILDERS[step.method.kind](stage, step, job, (*key, number))
+        if step.until is None or epoch < step.until:
+            stage = _BUILDERS[step.method.kind](stage, step, job, (*key, number))
     if job.budget:
         stage = _within_budget(stage, job, (*key, "budget"))
     if job.settings.keep_original:
