@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from augment_core.example import Example, Range, Text
+from augment_core.example import Example, Range, Text, as_string
 
 # Scripts written without spaces, where each character is a word: Thai, Lao, Tibetan, Myanmar,
 # Khmer, CJK punctuation, kana, Han and the full-width forms.
@@ -25,6 +25,24 @@ _WORD = re.compile(rf"([^\s{_UNSPACED}]+|[{_UNSPACED}][{_MARKS}\u200d\ufe00-\ufe
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
 # MRQA's markers and mask tokens are structure, not language.
 MARKER = re.compile(r"\[(?:PAR|DOC|TLE|SEP|MASK)\]|<mask>|<extra_id_\d+>")
+
+# Signs that are part of their word, unlike the punctuation of a sentence.
+_CURRENCY = "$¢-¥֏؋৳฿\u20a0-\u20c0"
+_MOST_SIGNS = 8
+_LEADING_SIGNS = re.compile(
+    rf"""(
+        [-+−±~<>≤≥≈]* [{_CURRENCY}] [-+−]? [.]? [^\W_]  # $5, -$5, $HOME
+        | [-+−±~<>≤≥≈]+ [.]? \d | (?<![.]) [.] \d      # -3, <5, .5
+        | [@\#_§/\\%]+ [^\W_]                          # @name, #tag, __init, /usr, %s
+        | (?<!-) -- [a-z]                              # --flag
+    )\Z""",
+    re.VERBOSE,
+)
+_TRAILING_SIGNS = re.compile(rf"[+#%‰°_/{_CURRENCY}]+")  # C++, C#, 50%, 5€, a URL's last slash
+# Markers, tags, placeholders and escapes: [COL], <url>, </b>, {name}, ${x}, :smile:, &amp;
+_ENCLOSED = re.compile(
+    r"\[{1,2}[^][]+\]{1,2}|<{1,2}[^<>]+>{1,2}|[$]?\{{1,2}[^{}]+\}{1,2}|^:\w+:|&#?\w{1,32};"
+)
 
 
 def word_edges(text: Text) -> Sequence[int]:
@@ -67,13 +85,37 @@ def bare(text: Text, words: list[Range]) -> list[Range]:
     return found
 
 
-def bare_words(example: Example) -> list[Range]:
+def editable_words(example: Example) -> list[Range]:
     return bare(example.text, words_in(edges_of(example), 0, len(example.text)))
 
 
+def bare_words(example: Example) -> list[Range]:
+    """The words down to their letters and digits, as a metric compares them."""
+    text = as_string(example.text)
+    return [
+        (start + letters[0], start + letters[1])
+        for start, end in words_in(word_edges(text), 0, len(text))
+        if not MARKER.search(text, start, end) and (letters := letters_of(text[start:end]))
+    ]
+
+
 def _core(word: str) -> Range | None:
-    if MARKER.search(word):
+    """A word without the punctuation around it, but with its signs. None if it is no word."""
+    if MARKER.search(word) or not (letters := letters_of(word)):
         return None
+    start, end = letters
+    if leading := _LEADING_SIGNS.search(word, max(0, start - _MOST_SIGNS), start + 1):
+        start = leading.start()
+    if trailing := _TRAILING_SIGNS.match(word, end):
+        end = trailing.end()
+    for whole in _ENCLOSED.finditer(word):
+        if whole.start() < end and start < whole.end():
+            start, end = min(start, whole.start()), max(end, whole.end())
+    return start, end
+
+
+def letters_of(word: str) -> Range | None:
+    """From a word's first letter or digit to its last."""
     start, end = 0, len(word)
     while start < end and not word[start].isalnum():
         start += 1

@@ -139,3 +139,23 @@ def test_neighbouring_iob1_entities_never_merge():
     assert all(
         row["ner_tags"] == ["I-PER", "B-PER", "B-PER"] and len(entities(row)) == 3 for row in made
     )
+
+
+SIGNED = "@ada #tag $5 -3 +0.5 -$20 50% 9€ C++ C# [COL] <url> </b> {name} {{x}} :smile: &amp; --dry"
+
+
+@pytest.mark.parametrize("method", ["rd:alpha=0.5", "rs:alpha=0.5"])
+def test_a_word_moves_or_goes_with_its_signs(method):
+    made = texts(SIGNED, method, 50)
+    assert len(set(made)) > 40
+    assert {word for text in made for word in text.split()} == set(SIGNED.split())
+
+
+def test_sentence_punctuation_is_no_sign():
+    assert texts('("$5"), C++.', "rs", 1) == ['("C++"), $5.']
+
+
+def test_masking_covers_a_word_with_its_signs():
+    row = {"text": f"Pay {SIGNED}.", "label": 0}
+    for made in augment([row] * 30, task="classification", method="masking"):
+        assert set(made["text"][:-1].split()) <= {"Pay", "[MASK]", *SIGNED.split()}

@@ -5,7 +5,7 @@ from augment_core.example import Example, Range, covered
 from augment_core.methods.deletion import deletion
 from augment_core.methods.spec import Kit
 from augment_core.plan import Edit, Plan, edited
-from augment_core.words import bare_words, edges_of
+from augment_core.words import edges_of, editable_words
 
 
 def sr(
@@ -53,7 +53,7 @@ def rd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan 
     """Delete each word with chance alpha."""
     text, protected = example.text, kit.task.protected(example)
     doomed = [word for word in _free_words(example, kit, alpha)[0] if draws.chance(alpha)]
-    if doomed and not protected and len(doomed) == len(bare_words(example)):
+    if doomed and not protected and len(doomed) == len(editable_words(example)):
         doomed.pop(draws.below(len(doomed)))
     # Neighbours go as one run, so that they do not claim the same space.
     guarded = covered(len(text), protected)
@@ -78,7 +78,7 @@ def eda(
 
 def _free_words(example: Example, kit: Kit, alpha: float) -> tuple[list[Range], int]:
     """The words outside protected spans, and EDA's number of edits for this text."""
-    words = bare_words(example)
+    words = editable_words(example)
     guarded = covered(len(example.text), kit.task.protected(example))
     free = [word for word in words if guarded.find(1, *word) < 0]
     return free, max(1, int(alpha * len(words))) if alpha else 0
