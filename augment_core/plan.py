@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, Literal
 
 from augment_core.example import Example, Origin, Span, Text
+from augment_core.words import is_word_edge
 
 Kept = tuple[Example, int, int]  # a range of some example's text
 Piece = Kept | str  # a string is new text; among tokens, it is split at whitespace
@@ -85,6 +86,8 @@ def render(own: Example, plan: Plan, protect: Protect, with_breaks: bool = False
     if _lost_a_span(own, spans, own_spans, protect):
         raise BrokenPlanError(f"a plan lost a protected span of example {own.sources[0]}")
     text = list(chain.from_iterable(parts)) if from_tokens else "".join(parts)
+    if isinstance(text, str) and (glued := _glued_edges(own, plan, parts, text, spans, protect)):
+        return render(own, _with_spaces(plan, parts, glued), protect, with_breaks)
     return Example(
         text,
         spans,
@@ -95,6 +98,41 @@ def render(own: Example, plan: Plan, protect: Protect, with_breaks: bool = False
         None,
         None if own.origins is None else _carry_origins(plan, parts),
     )
+
+
+def _glued_edges(
+    own: Example, plan: Plan, parts: list[Text], text: str, spans: list[Span], protect: Protect
+) -> set[int]:
+    """The offsets at which a label stood at a word's edge, and now stands inside a word."""
+    if protect == "count":
+        return {
+            new[side]
+            for old, new in zip(own.spans, spans, strict=True)
+            for side in (0, 1)
+            if not is_word_edge(text, new[side]) and is_word_edge(str(own.text), old[side])
+        }
+    glued, offset = set(), 0
+    for piece, part in zip(plan, parts, strict=True):
+        if not isinstance(piece, str) and (piece[0] is own or protect == "all"):
+            source, start, end = piece
+            for edge, now in ((start, offset), (end, offset + len(part))):
+                if not is_word_edge(text, now) and is_word_edge(str(source.text), edge):
+                    within = (span for span in source.spans if start <= span[0] and span[1] <= end)
+                    if any(edge in span[:2] for span in within):
+                        glued.add(now)
+        offset += len(part)
+    return glued
+
+
+def _with_spaces(plan: Plan, parts: list[Text], offsets: set[int]) -> Plan:
+    spaced: list[Piece] = []
+    offset = 0
+    for piece, part in zip(plan, parts, strict=True):
+        if part and offset in offsets:
+            spaced.append(" ")
+        spaced.append(piece)
+        offset += len(part)
+    return spaced
 
 
 def _carry_spans(piece: Kept, offset: int, carried: list[Span], required: bool) -> int:

@@ -132,6 +132,18 @@ def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) ->
     return at
 
 
+def would_join(before: str, after: str) -> bool:
+    """Whether two characters side by side belong to one word."""
+    return all(
+        unicodedata.category(char)[0] in "LNM" and not _HAS_UNSPACED(char)
+        for char in (before, after)
+    )
+
+
+def is_word_edge(text: str, offset: int) -> bool:
+    return not (0 < offset < len(text) and would_join(text[offset - 1], text[offset]))
+
+
 def _inside_word(text: str, offset: int) -> bool:
     around = text[offset - 1 : offset + 1]
     return 0 < offset < len(text) and around.isalnum() and not _HAS_UNSPACED(around)

@@ -1,5 +1,6 @@
 """Label checks that share no code with the engine. They compare rows with their sources."""
 
+import unicodedata
 from collections import Counter
 
 from augment_core.methods import METHODS
@@ -41,7 +42,27 @@ def check_rows(task, recipe, rows, originals):
     assert {row["source_ids"][0] for row in rows} == set(originals)
     assert len({(row["epoch"], row["id"]) for row in rows}) == len(rows)
     for row in rows:
-        _CHECKS[task](recipe, row, [originals[name] for name in row["source_ids"]])
+        sources = [originals[name] for name in row["source_ids"]]
+        _CHECKS[task](recipe, row, sources)
+        if not any(map(edges_inside_words, sources)):
+            assert not edges_inside_words(row)
+
+
+def edges_inside_words(row):
+    """The offsets at which a label starts or ends in the middle of a word."""
+    if "answers" in row:
+        text, answers = row["context"], row["answers"]
+        pairs = zip(answers["answer_start"], answers["text"], strict=True)
+        edges = [edge for start, answer in pairs for edge in (start, start + len(answer))]
+    else:
+        text = row.get("text")
+        edges = [span[side] for span in row.get("spans", ()) for side in ("start", "end")]
+
+    def is_letter(char):
+        unspaced = unicodedata.name(char, "").startswith(("CJK", "THAI", "HIRAGANA", "KATAKANA"))
+        return unicodedata.category(char)[0] in "LNM" and not unspaced
+
+    return [at for at in edges if 0 < at < len(text) and all(map(is_letter, text[at - 1 : at + 1]))]
 
 
 def _qa(recipe, row, sources):

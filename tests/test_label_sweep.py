@@ -40,3 +40,37 @@ def test_a_rate_of_zero_returns_the_input(kind, recipe, data):
     zero = recipe.replace("0.7", "0") if "alpha" in recipe else f"{recipe}:p=0"
     made = textmosaic.augment(rows, task=kind.split()[0], method=zero, shuffle=False)
     assert [{key: row[key] for key in rows[0]} for row in made] == rows
+
+
+def spanned(marked):
+    """From "to |Rome|, then": every second part is an entity."""
+    parts, spans = marked.split("|"), []
+    for index in range(1, len(parts), 2):
+        start = len("".join(parts[:index]))
+        spans.append({"start": start, "end": start + len(parts[index]), "label": "X"})
+    return {"text": "".join(parts), "spans": spans}
+
+
+CROWDED = [
+    "We saw |Lisbon|, then (|Porto|) twice",
+    "trains to| Faro |run late",
+    "quick北|Ada|京car 好 big",
+    "Night fell。|Oslo| slept\n|Bergen| woke。Rain came",
+]
+
+
+@pytest.mark.parametrize("recipe", recipes("ner"))
+def test_no_method_glues_a_word_onto_an_entity(recipe):
+    augment_and_check("ner spans", recipe, list(map(spanned, CROWDED * 10)), lang="zh")
+
+
+def test_a_space_parts_a_new_word_from_an_entity():
+    rows = [spanned("|Lisbon|, then")] * 20
+    made = textmosaic.augment(rows, task="ner", method="segment-shuffle:alpha=1")
+    assert {row["text"] for row in made} == {"Lisbon, then", "Lisbon then ,"}
+
+
+def test_an_entity_inside_a_word_gets_no_space():
+    rows = [spanned("a |Paris|ian"), spanned("an |Egypt|ian")]
+    made = textmosaic.augment(rows, task="ner", method="mention-replace:alpha=1", shuffle=False)
+    assert [row["text"] for row in made] == ["a Egyptian", "an Parisian"]
