@@ -10,6 +10,7 @@ from augment_core import budget as lengths
 from augment_core.budget import Budget
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import Corpus
+from augment_core.errors import plural
 from augment_core.language import stop_words
 from augment_core.loading import load_corpus
 from augment_core.methods import synonyms
@@ -20,6 +21,7 @@ from augment_core.readers.model import Report
 from augment_core.recipe import Step, parse_recipe
 from augment_core.resources.annotate import find_breaks, find_words
 from augment_core.resources.answers import AnswerIndex, index_answers
+from augment_core.resources.foreign import foreign_texts, guess_language
 from augment_core.resources.splitter import load_splitter
 from augment_core.sampling import take_sample
 from augment_core.settings import Settings
@@ -89,7 +91,25 @@ def prepare(
     corpus = take_sample(
         load_corpus(inputs, settings, report, keep_layout=keep_layout), settings, report
     )
-    return make_job(corpus, settings, recipe, workers, traced=traced)
+    job = make_job(corpus, settings, recipe, workers, traced=traced)
+    _note_language(job, report.notify)
+    return job
+
+
+def _note_language(job: Job, notify: Callable[[str], None]) -> None:
+    if job.settings.lang != "en":
+        return
+    if "" in job.kit.synonyms and (count := sum(job.kit.synonyms[""].foreign)):
+        notify(
+            f"The built-in synonyms are English, so they are not used in {plural(count, 'example')} "
+            "in another language. Give synonyms=FILE, and name the language with --lang."
+        )
+    splits = job.recipe.needs("sentences") and not job.settings.spacy_model
+    if (splits or job.recipe.needs("tokens")) and not (
+        guess := guess_language(job.corpus)
+    ).is_english:
+        flag = f"--lang {guess.code}" if guess.code else "--lang"
+        notify(f"The text does not look English. Give {flag} for its own sentences and stop words.")
 
 
 def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
@@ -133,9 +153,11 @@ def make_job(
     budget = None
     if settings.max_length:
         budget = Budget(settings.max_length, recipe.tokenizer, corpus.fields.get("question"))
-    kit = Kit(
-        TASKS[settings.task], Partners(corpus, budget), recipe.mask, recipe.synonyms, inventory
-    )
+    tables = dict(recipe.synonyms)
+    if "" in tables and settings.lang == "en":
+        foreign = foreign_texts(corpus)
+        tables[""] = replace(tables[""], foreign=[foreign[number] for number in corpus.text_of])
+    kit = Kit(TASKS[settings.task], Partners(corpus, budget), recipe.mask, tables, inventory)
     copies = (
         2 ** sum(step.method.kind == "repeat" for step in recipe.steps) + settings.keep_original
     )

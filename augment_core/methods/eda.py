@@ -13,7 +13,7 @@ def sr(
 ) -> Plan | None:
     """Replace a share alpha of the words with synonyms."""
     free, count = _free_words(example, kit, alpha)
-    choices = kit.synonyms[synonyms].for_words(example.text, free)
+    choices = kit.synonyms[synonyms].for_words(example, free)
     edits = [(*word, (draws.pick(options),)) for word, options in draws.sample(choices, count)]
     return edited(example, edits) if edits else None
 
@@ -23,7 +23,7 @@ def ri(
 ) -> Plan | None:
     """Insert synonyms of the text's own words at random places, alpha for each word."""
     free, count = _free_words(example, kit, alpha)
-    choices = kit.synonyms[synonyms].for_words(example.text, free, in_place=False)
+    choices = kit.synonyms[synonyms].for_words(example, free, in_place=False)
     if not choices or not count:
         return None
     edges = edges_of(example)
@@ -71,7 +71,7 @@ def eda(
     example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Apply one of sr, ri, rs and rd, chosen afresh for each row."""
-    if draws.chance(0.5):
+    if draws.chance(0.5) and kit.synonyms[synonyms].serves(example):
         return draws.pick((sr, ri))(example, draws, kit, alpha=alpha, synonyms=synonyms)
     return draws.pick((rs, rd))(example, draws, kit, alpha=alpha)
 

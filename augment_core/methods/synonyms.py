@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -11,7 +12,7 @@ from pathlib import Path
 import orjson
 
 from augment_core.errors import UsageError
-from augment_core.example import Range, Text, as_string
+from augment_core.example import Example, Range, as_string
 
 _SENTENCE_END = re.compile(r"(^|[.!?\n])\W*$")
 
@@ -23,13 +24,18 @@ class Synonyms:
     # whose words were picked for their data, is trusted with it.
     trusted: bool = False
     digest: str = ""
+    # By corpus position, where the table is for English and must stay out of other texts.
+    foreign: Sequence[bool] = ()
+
+    def serves(self, example: Example) -> bool:
+        return bool(self.table) and not (self.foreign and self.foreign[example.sources[0]])
 
     def for_words(
-        self, text: Text, words: list[Range], *, in_place: bool = True
+        self, example: Example, words: list[Range], *, in_place: bool = True
     ) -> list[tuple[Range, list[str]]]:
         """Those of the words that have synonyms, each with them."""
-        found = []
-        for start, end in words:
+        text, found = example.text, []
+        for start, end in words if self.serves(example) else ():
             word = text[start:end] if isinstance(text, str) else text[start]
             if entry := self.table.get(word):
                 found.append(((start, end), entry.split("\t")))

@@ -12,6 +12,8 @@ from augment_core.plan import skip_space
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 # spaCy's tokenizer slows down quadratically on very long unbroken runs, so it sees at most this.
 _LONGEST_RUN = 500
+_WIDE_STOP = re.compile("[。！？｡．]")
+_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _PASSAGE = re.compile(r"\S[^\n\r]{0,99999}")
 
 
@@ -23,6 +25,8 @@ class Splitter:
 
         self._nlp = load_pipeline(lang, model)
         self._trained = model is not None
+        # Only these languages' tokenizers find a full stop that has no space beside it.
+        self._leaves_han_unsplit = model is None and lang not in ("zh", "ja")
         self._stops = frozenset(Sentencizer.default_punct_chars)
         # A class of characters above U+FFFF is searched one by one, so they go in as one range.
         stops = re.escape("".join(sorted(stop for stop in self._stops if stop <= "\uffff")))
@@ -35,6 +39,8 @@ class Splitter:
     def breaks(self, text: Text) -> list[int]:
         if not isinstance(text, str):
             return self._token_breaks(text)
+        if self._leaves_han_unsplit and _is_chinese_or_japanese(text):
+            return load_splitter("zh", None).breaks(text)
         found = self._model_starts(text) if self._trained else self._rule_starts(text)
         starts = {_before_opener(text, skip_space(text, at)) for at in found}
         starts.update(skip_space(text, line.end()) for line in _LINE_BREAK.finditer(text))
@@ -77,6 +83,10 @@ class Splitter:
 load_splitter = cache(Splitter)
 
 
+def _is_chinese_or_japanese(text: str) -> bool:
+    return bool(_WIDE_STOP.search(text)) and len(_HAN_OR_KANA.findall(text)) > len(text) / 5
+
+
 def _opens(char: str) -> bool:
     return char in "¿¡`" or unicodedata.category(char) in ("Ps", "Pi")
 
@@ -99,4 +109,4 @@ def _before_opener(text: str, start: int) -> int:
 
 def _in_number(text: str, at: int) -> bool:
     # The Chinese tokenizer goes by characters, so it takes a decimal point for a full stop.
-    return text[at - 1] == "." and text[at].isdigit() and text[at - 2 : at - 1].isdigit()
+    return text[at - 1] in ".．" and text[at].isdigit() and text[at - 2 : at - 1].isdigit()
