@@ -42,6 +42,10 @@ def mask_token(tokenizer: Any) -> str | None:
     return masks[0] if masks else "<extra_id_0>" if "<extra_id_0>" in added else None
 
 
+def is_one_token(tokenizer: Any, token: str) -> bool:
+    return tokenizer.token_to_id(token) is not None
+
+
 class Budget:
     def __init__(self, limit: int, tokenizer: Any, questions: "Blobs | None") -> None:
         self.limit = limit

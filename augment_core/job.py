@@ -118,6 +118,12 @@ def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
     mask = tokenizer and lengths.mask_token(tokenizer)
     if tokenizer and not mask and any(step.options.get("token") == "" for step in steps):
         notify("The tokenizer has no mask token, so masking writes [MASK]. Set one with token=.")
+    for token in filter(None, (step.options.get("token") for step in steps)):
+        if tokenizer and not lengths.is_one_token(tokenizer, token):
+            own = f" Its own is {mask}; leave token= out to use it." if mask else ""
+            notify(
+                f"The tokenizer has no token {token}, so a model will not see it as a mask.{own}"
+            )
     tables = {}
     for name in (step.options["synonyms"] for step in steps if "synonyms" in step.options):
         if name or settings.lang == "en":

@@ -14,7 +14,7 @@ from support import (
     read_jsonl,
     write_jsonl,
 )
-from textmosaic import augment
+from textmosaic import TextmosaicWarning, augment
 
 GROWING = [
     "concat",
@@ -112,6 +112,11 @@ def test_the_mask_follows_the_tokenizer(letters):
     rows = augment(numbered_qa(9), task="qa", method="masking", tokenizer=letters)
     assert all("[MASK]" not in row["context"] for row in rows)
     assert any("<mask>" in row["context"] for row in rows)
+
+
+def test_a_mask_that_the_tokenizer_lacks_gets_a_warning(letters):
+    with pytest.warns(TextmosaicWarning, match=r"no token \[MASK\].*Its own is <mask>"):
+        augment(numbered_qa(2), task="qa", method="masking:token=[MASK]", tokenizer=letters)
 
 
 @needs_data
