@@ -1,3 +1,3 @@
 """The engine behind textmosaic. Internal: programs should import `textmosaic` instead."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
