@@ -101,8 +101,9 @@ def _note_language(job: Job, notify: Callable[[str], None]) -> None:
         return
     if "" in job.kit.synonyms and (count := sum(job.kit.synonyms[""].foreign)):
         notify(
-            f"The built-in synonyms are English, so they are not used in {plural(count, 'example')} "
-            "in another language. Give synonyms=FILE, and name the language with --lang."
+            f"The built-in synonyms are English, so they are not used in "
+            f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name the "
+            "language with --lang."
         )
     splits = job.recipe.needs("sentences") and not job.settings.spacy_model
     if (splits or job.recipe.needs("tokens")) and not (
