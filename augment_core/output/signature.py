@@ -12,8 +12,7 @@ from augment_core import __version__, manifest
 from augment_core.epoch.batches import COUNTS
 from augment_core.job import Job
 from augment_core.output.shards import Receipt, ShardWork
-from augment_core.readers.model import Problem, Report
-from augment_core.readers.tables import HUB_PREFIX
+from augment_core.readers.model import HUB_PREFIX, Problem, Report
 
 
 def sign(work: ShardWork, report: Report, shard_size: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from augment_core.errors import DataError, excerpt, plural
-from augment_core.readers import ner_tokens, pairs, qa, values
+from augment_core.readers import values
 from augment_core.readers.columns import find_name, listing
 from augment_core.readers.model import (
     BadRecordError,
@@ -20,6 +20,7 @@ from augment_core.readers.model import (
     UnusableRecordError,
 )
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.shapes import ner_tokens, pairs, qa
 from augment_core.readers.sources import STDIN, expand, open_source
 
 SHAPES = {

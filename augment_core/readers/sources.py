@@ -17,12 +17,12 @@ from xopen import xopen
 
 from augment_core import manifest
 from augment_core.errors import DataError, TextmosaicError
-from augment_core.readers import tables
-from augment_core.readers.conll import read_conll
-from augment_core.readers.csv_rows import read_csv
-from augment_core.readers.json_rows import looks_like_json, read_json
-from augment_core.readers.lines import read_lines
-from augment_core.readers.model import Report, Source
+from augment_core.readers.containers import tables
+from augment_core.readers.containers.conll import read_conll
+from augment_core.readers.containers.csv_rows import read_csv
+from augment_core.readers.containers.json_rows import looks_like_json, read_json
+from augment_core.readers.containers.lines import read_lines
+from augment_core.readers.model import HUB_PREFIX, Report, Source
 from augment_core.readers.options import ReadOptions
 
 STDIN = "-"
@@ -69,7 +69,7 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
             if from_datasets
             else tables.read_objects(given.data, report)
         )
-    elif name != STDIN and (name.startswith(tables.HUB_PREFIX) or Path(name).is_dir()):
+    elif name != STDIN and (name.startswith(HUB_PREFIX) or Path(name).is_dir()):
         yield tables.read_dataset(tables.load_with_datasets(name), options, report)
     else:
         with ExitStack() as stack:

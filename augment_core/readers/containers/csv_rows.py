@@ -7,7 +7,7 @@ from typing import Any
 
 from augment_core.errors import DataError, plural
 from augment_core.readers.columns import MissingColumnError, resolve
-from augment_core.readers.lines import all_lines
+from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.tags import parse_tag

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from augment_core.errors import DataError, excerpt
-from augment_core.readers import ner_spans, values
+from augment_core.readers import values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import (
     BadRecordError,
@@ -17,6 +17,7 @@ from augment_core.readers.model import (
     TokenColumn,
 )
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.shapes import ner_spans
 from augment_core.tags import count_evidence, decode, parse_tag, settle_scheme
 
 

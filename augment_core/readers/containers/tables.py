@@ -12,8 +12,6 @@ from augment_core.errors import DataError
 from augment_core.readers.model import HUB_PREFIX, FileReport, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 
-__all__ = ["HUB_PREFIX"]
-
 _BATCH = 1024
 
 

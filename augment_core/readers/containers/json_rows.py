@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from augment_core.errors import DataError
-from augment_core.readers.lines import all_lines
+from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import Row, Source
 
 _OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{|\[|\]\s*$|$))')

@@ -6,10 +6,11 @@ from typing import Any
 import orjson
 
 from augment_core.errors import excerpt, plural
-from augment_core.readers import hotpot, mrqa, values
+from augment_core.readers import values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape, Source
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.shapes import hotpot, mrqa
 
 _UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")
 

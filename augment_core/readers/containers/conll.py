@@ -7,8 +7,8 @@ from typing import Any
 
 from augment_core.errors import plural
 from augment_core.readers.columns import folded
-from augment_core.readers.conll_layout import SENTENCE_HEADING, Table, find_table, is_tag
-from augment_core.readers.lines import all_lines
+from augment_core.readers.containers.conll_layout import SENTENCE_HEADING, Table, find_table, is_tag
+from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 

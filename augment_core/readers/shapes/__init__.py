@@ -1,0 +1,1 @@
+"""Shapes: each checks the rows of one task, in one arrangement, into records."""
