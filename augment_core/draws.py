@@ -10,8 +10,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from augment_core.ragged import Indices
+
 T = TypeVar("T")
-Indices = NDArray[np.intp]
 
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
 

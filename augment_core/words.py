@@ -4,114 +4,129 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from augment_core.example import Example, Range, Text, as_string
+from augment_core.ragged import Ragged, bounds_of, spread
 
 # Scripts written without spaces, where each character is a word: Thai, Lao, Tibetan, Myanmar,
-# Khmer, CJK punctuation, kana, Han and the full-width forms.
-_UNSPACED = (
-    "\u0e00-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3001-\u312f\u31f0-\u31ff\u3400-\u9fff"
-    "\uf900-\ufaff\uff01-\uff9f\U00020000-\U000323af"
+# Khmer, CJK punctuation, kana, Han and the full-width forms. The first and last of each block.
+_UNSPACED_BLOCKS = (
+    *((0xE00, 0x109F), (0x1780, 0x17FF), (0x2E80, 0x2FDF), (0x3001, 0x312F), (0x31F0, 0x31FF)),
+    *((0x3400, 0x9FFF), (0xF900, 0xFAFF), (0xFF01, 0xFF9F), (0x20000, 0x323AF)),
 )
-# A combining mark stays with the character before it.
-_MARKS = "".join(
-    char
-    for block in ((0x300, 0x370), (0xE00, 0x10A0), (0x1780, 0x1800), (0x302A, 0x309B))
-    for char in map(chr, range(*block))
-    if unicodedata.category(char).startswith("M")
-)
-_WORD = re.compile(rf"([^\s{_UNSPACED}]+|[{_UNSPACED}][{_MARKS}\u200d\ufe00-\ufe0f]*)")
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
+_BLOCKS_WITH_MARKS = ((0x300, 0x36F), (0xE00, 0x109F), (0x1780, 0x17FF), (0x302A, 0x309A))
+has_unspaced = re.compile(
+    f"[{''.join(f'{chr(first)}-{chr(last)}' for first, last in _UNSPACED_BLOCKS)}]"
+).search
 # MRQA's markers and mask tokens are structure, not language.
 MARKER = re.compile(r"\[(?:PAR|DOC|TLE|SEP|MASK)\]|<mask>|<extra_id_\d+>")
 
-# Signs that are part of their word, unlike the punctuation of a sentence.
-_CURRENCY = "$¢-¥֏؋৳฿\u20a0-\u20c0"
-_MOST_SIGNS = 8
-_LEADING_SIGNS = re.compile(
-    rf"""(
-        [-+−±~<>≤≥≈]* [{_CURRENCY}] [-+−]? [.]? [^\W_]  # $5, -$5, $HOME
-        | [-+−±~<>≤≥≈]+ [.]? \d | (?<![.]) [.] \d      # -3, <5, .5
-        | [@\#_§/\\%]+ [^\W_]                          # @name, #tag, __init, /usr, %s
-        | (?<!-) -- [a-z]                              # --flag
-    )\Z""",
-    re.VERBOSE,
-)
-_TRAILING_SIGNS = re.compile(rf"[+#%‰°_/{_CURRENCY}]+")  # C++, C#, 50%, 5€, a URL's last slash
-# Markers, tags, placeholders and escapes: [COL], <url>, </b>, {name}, ${x}, :smile:, &amp;
-_ENCLOSED = re.compile(
-    r"\[{1,2}[^][]+\]{1,2}|<{1,2}[^<>]+>{1,2}|[$]?\{{1,2}[^{}]+\}{1,2}|^:\w+:|&#?\w{1,32};"
-)
+# The bits of a character's kind.
+_SPACE, _UNSPACED, _COMBINING = 1, 2, 4
 
 
-def word_edges(text: Text) -> Sequence[int]:
-    """Each word's start and end, in one flat, sorted sequence."""
-    if isinstance(text, str):
-        return list(accumulate(map(len, _WORD.split(text))))[:-1]
-    return [(edge + 1) // 2 for edge in range(2 * len(text))]
+@cache
+def _kinds() -> NDArray[np.uint8]:
+    """The kind of every code point."""
+    kinds = np.zeros(0x110000, np.uint8)
+    kinds[[code for code in range(0x3001) if chr(code).isspace()]] = _SPACE
+    for first, last in _UNSPACED_BLOCKS:
+        kinds[first : last + 1] = _UNSPACED
+    codes = (code for first, last in _BLOCKS_WITH_MARKS for code in range(first, last + 1))
+    marks = [code for code in codes if unicodedata.category(chr(code))[0] == "M"]
+    kinds[[*marks, 0x200D, *range(0xFE00, 0xFE10)]] |= _COMBINING
+    return kinds
 
 
-def edges_of(example: Example) -> Sequence[int]:
-    return word_edges(example.text) if example.words is None else example.words
+def find_words(texts: Sequence[Text]) -> Ragged:
+    """For each text, every word's start and end, in one sorted list.
+
+    A word is a token, a run between spaces, or an unspaced character with its combining marks.
+    """
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    if not len(texts) or not isinstance(texts[0], str):
+        _, counter = spread(np.zeros_like(lengths), 2 * lengths)
+        return Ragged.from_sizes((counter + 1) // 2, 2 * lengths)  # 0, 1, 1, 2, 2, 3...
+
+    # With a space around each text, an offset lies between `kinds[offset]` and the next.
+    joined = " ".join(["", *texts, ""])  # type: ignore[list-item]
+    kinds = _kinds().take(np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32))
+    is_space = kinds == _SPACE
+    edges = np.flatnonzero(is_space[:-1] != is_space[1:])
+    if (kinds & _UNSPACED).any():
+        touching = np.flatnonzero(_parts_words(kinds) & ~is_space[:-1] & ~is_space[1:])
+        edges = np.sort(np.concatenate([edges, touching, touching]))
+    starts = bounds_of(lengths + 1)
+    sizes = np.diff(np.searchsorted(edges, starts))
+    return Ragged.from_sizes(edges - np.repeat(starts[:-1], sizes), sizes)
+
+
+def _parts_words(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """For each pair of neighbours, whether an unspaced word starts or ends between them."""
+    is_unspaced, is_combining = (kinds & _UNSPACED) > 0, (kinds & _COMBINING) > 0
+    # A mark is part of an unspaced word if nothing but marks lies between the two.
+    places = np.arange(len(kinds))
+    last_unspaced = np.maximum.accumulate(np.where(is_unspaced, places, -1))
+    last_base = np.maximum.accumulate(np.where(is_combining, 0, places))
+    in_unspaced = last_unspaced >= last_base
+    continues = in_unspaced[:-1] & is_combining[1:]
+    return np.asarray((in_unspaced[:-1] | in_unspaced[1:]) & ~continues)
+
+
+def word_edges(text: Text) -> list[int]:
+    edges: list[int] = find_words([text]).values.tolist()
+    return edges
 
 
 def count_words(text: Text) -> int:
-    return len(_WORD.findall(text) if isinstance(text, str) else text)
+    if not isinstance(text, str):
+        return len(text)
+    if text.isascii() or not has_unspaced(text):
+        return len(text.split())
+    return len(word_edges(text)) // 2
+
+
+def paired(edges: Sequence[int]) -> list[Range]:
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def words_in(edges: Sequence[int], start: int, end: int) -> list[Range]:
     """The words that reach into a range, cut off at its ends."""
     first, last = bisect_right(edges, start) // 2, (bisect_left(edges, end) + 1) // 2
-    within = edges[2 * first : 2 * last]
-    words = list(zip(within[::2], within[1::2], strict=True))
+    words = paired(edges[2 * first : 2 * last])
     if words:
         words[0] = max(words[0][0], start), words[0][1]
         words[-1] = words[-1][0], min(words[-1][1], end)
     return words
 
 
-def bare(text: Text, words: list[Range]) -> list[Range]:
-    """The words as methods may edit them: no markers, and without the punctuation around them."""
-    if not isinstance(text, str):
-        return [word for word in words if text[word[0]].isalnum() or _core(text[word[0]])]
-    found = []
-    for start, end in words:
-        word = text[start:end]
-        if word.isalnum():
-            found.append((start, end))
-        elif core := _core(word):
-            found.append((start + core[0], start + core[1]))
-    return found
+def is_word_edge(text: str, offset: int) -> bool:
+    """False only between two letters or digits of a script that is written with spaces."""
+    return not (
+        0 < offset < len(text) and _is_letter(text[offset - 1]) and _is_letter(text[offset])
+    )
 
 
-def editable_words(example: Example) -> list[Range]:
-    return bare(example.text, words_in(edges_of(example), 0, len(example.text)))
+@lru_cache(maxsize=4096)
+def _is_letter(char: str) -> bool:
+    return unicodedata.category(char)[0] in "LNM" and not has_unspaced(char)
 
 
-def bare_words(example: Example) -> list[Range]:
-    """The words down to their letters and digits, as a metric compares them."""
-    text = as_string(example.text)
-    return [
-        (start + letters[0], start + letters[1])
-        for start, end in words_in(word_edges(text), 0, len(text))
-        if not MARKER.search(text, start, end) and (letters := letters_of(text[start:end]))
-    ]
+def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) -> int:
+    """Like `str.find`, but passing over matches that begin or end inside a longer word."""
+    at = text.find(phrase, start, end)
+    while at >= 0 and (_inside_word(text, at) or _inside_word(text, at + len(phrase))):
+        at = text.find(phrase, at + 1, end)
+    return at
 
 
-def _core(word: str) -> Range | None:
-    """A word without the punctuation around it, but with its signs. None if it is no word."""
-    if MARKER.search(word) or not (letters := letters_of(word)):
-        return None
-    start, end = letters
-    if leading := _LEADING_SIGNS.search(word, max(0, start - _MOST_SIGNS), start + 1):
-        start = leading.start()
-    if trailing := _TRAILING_SIGNS.match(word, end):
-        end = trailing.end()
-    for whole in _ENCLOSED.finditer(word):
-        if whole.start() < end and start < whole.end():
-            start, end = min(start, whole.start()), max(end, whole.end())
-    return start, end
+def _inside_word(text: str, offset: int) -> bool:
+    around = text[offset - 1 : offset + 1]
+    return 0 < offset < len(text) and around.isalnum() and not has_unspaced(around)
 
 
 def letters_of(word: str) -> Range | None:
@@ -124,26 +139,15 @@ def letters_of(word: str) -> Range | None:
     return (start, end) if start < end else None
 
 
-def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) -> int:
-    """Like `str.find`, but passing over matches that begin or end inside a longer word."""
-    at = text.find(phrase, start, end)
-    while at >= 0 and (_inside_word(text, at) or _inside_word(text, at + len(phrase))):
-        at = text.find(phrase, at + 1, end)
-    return at
+def bare_words(example: Example) -> list[Range]:
+    """The words down to their letters and digits, as a metric compares them."""
+    text = as_string(example.text)
+    return [
+        (start + letters[0], start + letters[1])
+        for start, end in words_in(word_edges(text), 0, len(text))
+        if not MARKER.search(text, start, end) and (letters := letters_of(text[start:end]))
+    ]
 
 
-def would_join(before: str, after: str) -> bool:
-    """Whether two characters side by side belong to one word."""
-    return all(
-        unicodedata.category(char)[0] in "LNM" and not _HAS_UNSPACED(char)
-        for char in (before, after)
-    )
-
-
-def is_word_edge(text: str, offset: int) -> bool:
-    return not (0 < offset < len(text) and would_join(text[offset - 1], text[offset]))
-
-
-def _inside_word(text: str, offset: int) -> bool:
-    around = text[offset - 1 : offset + 1]
-    return 0 < offset < len(text) and around.isalnum() and not _HAS_UNSPACED(around)
+def edges_of(example: Example) -> Sequence[int]:
+    return word_edges(example.text) if example.words is None else example.words

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from augment_core.draws import Indices
 from augment_core.files import temporary_file
+from augment_core.ragged import Indices
 
 
 class Blobs:

@@ -11,9 +11,9 @@ import orjson
 import pyarrow as pa
 
 from augment_core.corpus.blobs import Blobs, BlobWriter
-from augment_core.draws import Indices
 from augment_core.errors import DataError
 from augment_core.example import Example, Origin, Span, Text
+from augment_core.ragged import Indices
 from augment_core.readers.model import Layout, Record, TokenColumn
 from augment_core.tags import Scheme
 

@@ -9,11 +9,11 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from augment_core.draws import Indices
 from augment_core.epoch.stage import Rendered
 from augment_core.epoch.stages import build_stages
 from augment_core.example import RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.job import Job
+from augment_core.ragged import Indices
 from augment_core.tasks import ner
 from augment_core.tasks.spec import Columns, as_dicts
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from augment_core.corpus.blobs import Blobs
-from augment_core.draws import BatchDraws, Indices
+from augment_core.draws import BatchDraws
 from augment_core.epoch.joining import Joiner
 from augment_core.epoch.stage import Rendered
 from augment_core.job import Job
+from augment_core.ragged import Indices
 from augment_core.recipe import Step
 from augment_core.resources.answers import AnswerIndex
 from augment_core.tasks import qa

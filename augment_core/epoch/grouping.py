@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.draws import Draws, Indices, permutation
+from augment_core.draws import Draws, permutation
 from augment_core.epoch.stage import Key, Stage
 from augment_core.example import Example
 from augment_core.job import Job
 from augment_core.methods.mosaic import smallest_crop
 from augment_core.partners import SAME_TEXT, Profile
+from augment_core.ragged import Indices
 from augment_core.recipe import Step
 
 _GROUPS_PER_BLOCK = 64

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from augment_core.draws import BatchDraws, Draws, Indices, row_seeds
+from augment_core.draws import BatchDraws, Draws, row_seeds
 from augment_core.epoch.grouping import Groups
 from augment_core.epoch.stage import Key, Stage
 from augment_core.example import Example
@@ -10,6 +10,7 @@ from augment_core.job import Job
 from augment_core.methods.mosaic import crop_closer
 from augment_core.partners import marked, marks_for
 from augment_core.plan import Break, Kept, Piece, render
+from augment_core.ragged import Indices
 from augment_core.recipe import Step
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from augment_core.draws import Indices
 from augment_core.example import Example
+from augment_core.ragged import Indices
 from augment_core.tasks.spec import Columns
 
 Key = tuple[object, ...]  # what a stage's draws derive from

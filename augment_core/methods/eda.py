@@ -1,11 +1,12 @@
 """EDA's four word operations, kept away from protected spans."""
 
 from augment_core.draws import Draws
+from augment_core.editable import editable_words
 from augment_core.example import Example, Range, covered
 from augment_core.methods.deletion import deletion
 from augment_core.methods.spec import Kit
 from augment_core.plan import Edit, Plan, edited
-from augment_core.words import edges_of, editable_words
+from augment_core.words import edges_of
 
 
 def sr(

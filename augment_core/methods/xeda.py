@@ -1,11 +1,12 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
 from augment_core.draws import Draws
+from augment_core.editable import editable
 from augment_core.example import Example, covered, sentences, trimmed
 from augment_core.methods.deletion import deletion
 from augment_core.methods.spec import Kit
 from augment_core.plan import Break, Edit, Kept, Plan, edited, whole
-from augment_core.words import bare, edges_of, words_in
+from augment_core.words import edges_of, words_in
 
 
 def masking(
@@ -16,7 +17,7 @@ def masking(
     mask = (token or kit.mask,)
     edits: list[Edit] = []
     for sentence in sentences(example, without=kit.task.protected(example)):
-        if draws.chance(alpha) and (words := bare(example.text, words_in(edges, *sentence))):
+        if draws.chance(alpha) and (words := editable(example.text, words_in(edges, *sentence))):
             edits += [(start, end, mask) for start, end in words[draws.below(len(words)) + 1 :]]
     return edited(example, edits) if edits else None
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import Corpus
-from augment_core.draws import Indices
 from augment_core.methods.mosaic import protected_words
 from augment_core.partners import folded_answers
 from augment_core.pool import parallel_map, workers_for
+from augment_core.ragged import Indices
 from augment_core.tasks import qa
 
 _BETWEEN = b"\xff"  # a byte that UTF-8 never uses

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from augment_core.draws import Indices
 from augment_core.example import Example, Span
+from augment_core.ragged import Indices
 from augment_core.tags import Scheme, decode, encode, parse_tag
 from augment_core.tasks.spec import Columns, Task
 

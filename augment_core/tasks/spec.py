@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from augment_core.draws import Indices
 from augment_core.example import Example, Span
 from augment_core.plan import Protect
+from augment_core.ragged import Indices
 
 if TYPE_CHECKING:
     from augment_core.corpus.store import Corpus

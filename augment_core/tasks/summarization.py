@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from augment_core.draws import Indices
 from augment_core.example import Example
+from augment_core.ragged import Indices
 from augment_core.tasks.spec import Columns, Task
 
 if TYPE_CHECKING:

@@ -1,0 +1,109 @@
+"""Many lists of integers in one array, so that a whole batch is handled by a few NumPy calls."""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def bounds_of(sizes: Indices) -> Indices:
+    """Where lists of these sizes start when laid end to end, and where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.intp)
+    np.cumsum(sizes, out=bounds[1:])
+    return bounds
+
+
+def spread(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every index in each of the ranges: the number of its range, and the index itself."""
+    sizes = ends - starts
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    return numbers, np.arange(len(numbers)) + (starts - bounds_of(sizes)[:-1])[numbers]
+
+
+class Ragged:
+    """List `i` is `values[starts[i]:ends[i]]`. An item is an integer, or a row of a few.
+
+    Selecting lists copies no values, so `values` may be a table of the whole corpus.
+    """
+
+    __slots__ = ("ends", "starts", "values")
+
+    def __init__(self, values: NDArray[Any], starts: Indices, ends: Indices) -> None:
+        self.values, self.starts, self.ends = values, starts, ends
+
+    @classmethod
+    def from_sizes(cls, values: NDArray[Any], sizes: Indices) -> "Ragged":
+        bounds = bounds_of(sizes)
+        return cls(values, bounds[:-1], bounds[1:])
+
+    @classmethod
+    def from_flat(cls, numbers: Indices, values: NDArray[Any], count: int) -> "Ragged":
+        """The inverse of `flat`, for `count` lists."""
+        return cls.from_sizes(values, np.bincount(numbers, minlength=count))
+
+    @classmethod
+    def from_lists(cls, lists: Sequence[Sequence[Any]], width: int | None = None) -> "Ragged":
+        """`width` is the length of an item, where items are tuples."""
+        items = chain.from_iterable(lists)
+        values = np.fromiter(chain.from_iterable(items) if width else items, np.intp)
+        sizes = np.fromiter(map(len, lists), np.intp, len(lists))
+        return cls.from_sizes(values.reshape(-1, width) if width else values, sizes)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        """The lists of all the parts, one part after another."""
+        values = np.concatenate([part.flat()[1] for part in parts])
+        return cls.from_sizes(values, np.concatenate([part.sizes for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: Indices | Mask) -> "Ragged":
+        return Ragged(self.values, self.starts[chosen], self.ends[chosen])
+
+    @property
+    def sizes(self) -> Indices:
+        return self.ends - self.starts
+
+    def one(self, number: int) -> NDArray[Any]:
+        return self.values[self.starts[number] : self.ends[number]]
+
+    def item(self, places: Indices | int) -> Indices:
+        """One item of each list, given its place in that list."""
+        return np.asarray(self.values[self.starts + places], np.intp)
+
+    def flat(self) -> tuple[Indices, Indices]:
+        """All items in order: the number of each one's list, and the item."""
+        numbers, indices = spread(self.starts, self.ends)
+        return numbers, np.asarray(self.values[indices], np.intp)
+
+    def lists(self) -> list[list[Any]]:
+        return self.regrouped(self.flat()[1].tolist())
+
+    def regrouped(self, items: list[Any]) -> list[list[Any]]:
+        """Something made of each item of `flat`, cut into lists like these."""
+        bounds = bounds_of(self.sizes).tolist()
+        return [items[start:end] for start, end in pairwise(bounds)]
+
+    def column(self, index: int) -> "Ragged":
+        """One integer of each item."""
+        return Ragged(self.values[:, index], self.starts, self.ends)
+
+    def between(self, first: Indices, last: Indices) -> "Ragged":
+        """Each list's `[first:last]`."""
+        return Ragged(self.values, self.starts + first, self.starts + last)
+
+    def bisect(self, wanted: Indices, side: Literal["left", "right"]) -> Indices:
+        """As the standard `bisect`, with one value to look for in each of the sorted lists."""
+        low, high = self.starts, self.ends
+        for _ in range(int(self.sizes.max(initial=0)).bit_length()):
+            middle = (low + high) >> 1
+            found = self.values[np.minimum(middle, len(self.values) - 1)]
+            is_before = (found < wanted if side == "left" else found <= wanted) & (low < high)
+            low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
+        return low - self.starts
