@@ -23,12 +23,15 @@ _SMALL_JOB = 4_000_000  # bytes of text, which take about as long as starting wo
 _RESULTS_AHEAD = 4  # per worker, so that a slow reader does not fill the memory
 
 
-def workers_for(requested: int | None, work: int) -> int:
+def workers_for(requested: int | None, text_bytes: int) -> int:
     if requested is not None:
         return requested
-    if work < _SMALL_JOB:
+    if text_bytes < _SMALL_JOB:
         return 1
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    import joblib
+
+    # Unlike `os.cpu_count`, it respects the affinity mask and a container's CPU quota.
+    return int(joblib.cpu_count())
 
 
 def parallel_map(
@@ -88,8 +91,8 @@ def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, Non
 
 def _serve(pipe: Connection, function: Callable[[Any, Any], Any], shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
         while True:
             task = pipe.recv()
             try:
@@ -97,8 +100,8 @@ def _serve(pipe: Connection, function: Callable[[Any, Any], Any], shared: Any) -
             except Exception as error:
                 reply = False, error
             pipe.send(reply)
-    except (EOFError, OSError):
-        os._exit(1)
+    except (EOFError, OSError, MemoryError, RuntimeError):  # the last: no memory for a thread
+        os._exit(1)  # the parent says what happened
 
 
 def _exit_with_parent() -> None:

@@ -1,6 +1,5 @@
 """What works on whole batches gives exactly what works row by row."""
 
-import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -8,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textmosaic
+from augment_core import json_text
 from generated import DATA, qa_rows, texts
 from support import DATA as CORPORA
 from support import needs_data, qa_row, write_jsonl
@@ -70,4 +70,4 @@ def test_jsonl_is_what_a_json_library_writes(rows, note, tmp_path_factory):
     flags = ["--task", "qa", "--method", "mosaic", *(f"--keep={name}" for name in keep)]
     assert run(["augment", str(source), *flags, "-o", str(folder / "out.jsonl")]) == 0
     made = textmosaic.augment(source, task="qa", method="mosaic", keep=keep)
-    assert (folder / "out.jsonl").read_bytes() == b"".join(orjson.dumps(r) + b"\n" for r in made)
+    assert (folder / "out.jsonl").read_bytes() == b"".join(map(json_text.line, made))

@@ -88,7 +88,8 @@ def test_a_manifest_cannot_point_outside_its_folder(cli, out, tmp_path):
     (tmp_path / "precious").write_text("mine")
     manifest = json.loads((out / "manifest.json").read_text())
     (out / "manifest.json").write_text(json.dumps(manifest | {"files": ["../precious"]}))
-    assert "damaged" in cli(*RUN, "-o", out, "--overwrite").err
+    assert "damaged" in cli("validate", out).out
+    assert cli(*RUN, "-o", out, "--overwrite").code == 0
     assert (tmp_path / "precious").exists()
 
 
@@ -126,7 +127,7 @@ def test_ranks_in_any_order_give_the_same_bytes(flags, cli, out, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "folder", sorted((ROOT / "tests/stored").iterdir()), ids=lambda path: path.name
+    "folder", sorted((ROOT / "tests/stored").glob("format-*")), ids=lambda path: path.name
 )
 def test_folders_of_every_format_version_still_open(folder, cli, convert, datasets):
     assert cli("validate", folder).code == 0

@@ -32,10 +32,11 @@ def ray_map(
             yield ray.get(done[0])
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
-        if isinstance(cause, TextmosaicError):
+        if isinstance(cause, TextmosaicError | MemoryError):
             raise cause from None
+        last_line = str(cause).strip().rpartition("\n")[2]
         raise RunError(
-            f"A Ray task failed: {str(cause).strip().splitlines()[-1]} Every node needs "
+            f"A Ray task failed: {last_line} Every node needs "
             "this version of textmosaic, and the output folder at the same path. "
             "The same command resumes."
         ) from error

@@ -1,161 +1,186 @@
 """Writing a folder of shards: start or resume, make what is missing, and finish."""
 
+import os
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Any
-
-import orjson
+from typing import Any, NamedTuple
 
 from augment_core import manifest
 from augment_core.epoch.batches import COUNTS
 from augment_core.errors import RunError
 from augment_core.files import write_atomically
-from augment_core.output.card import render_card
+from augment_core.output.card import card_fault, mended_card
 from augment_core.output.claim import Claim
 from augment_core.output.cluster import ray_map
-from augment_core.output.destination import Outcome, Output, Progress, refuse_inputs
-from augment_core.output.shards import (
-    Receipt,
-    ShardWork,
-    list_shards,
-    make_shard,
-    receipt_path,
-    save_receipt,
-)
+from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.earlier import Earlier, difference, find_earlier, has_the_same_rows
+from augment_core.output.export import Export, Shard
+from augment_core.output.guard import refuse_inputs
+from augment_core.output.shards import Receipt, ShardStore, make_shard
 from augment_core.output.signature import extra_files, sign, skipped_lines, whole_manifest
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
 
 
+class _Run(NamedTuple):
+    export: Export
+    output: Output
+    report: Report
+    signature: dict[str, Any]
+    shards: dict[str, Shard]  # by path
+    own_paths: list[str]  # those of this array job
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.shards, *extra_files(self.report)]
+
+
 def write_folder(
-    work: ShardWork, report: Report, output: Output, workers: int, progress: Progress
+    export: Export,
+    output: Output,
+    protected: list[Any],
+    workers: int,
+    report: Report,
+    progress: Progress,
 ) -> Outcome:
     assert output.path
     if output.path.exists() and not output.path.is_dir():
         raise RunError(f"{output.path} is a file. Give -o a folder, or a name such as train.jsonl.")
-    shards = list_shards(work.job, output.shard_size)
-    paths = [shard.path(work.format) for shard in shards]
-    mine = dict(list(zip(paths, shards, strict=True))[output.rank :: output.world_size])
-    signature = sign(work, report, output.shard_size)
+    shards = {export.path_of(shard): shard for shard in export.shards(output.shard_size)}
+    own_paths = list(shards)[output.rank :: output.world_size]
+    run = _Run(export, output, report, sign(export, report, output.shard_size), shards, own_paths)
 
     with Claim(output.path, f"job-{output.rank}-of-{output.world_size}") as claim:
-        folder = output.path.absolute()
-        work = work._replace(
-            folder=folder, scratch=claim.scratch.absolute(), receipts=claim.receipts.absolute()
-        )
+        store = claim.store
         with claim.gate():
-            if whole := _start(claim, work, report, output, signature, paths, set(mine)):
-                return _outcome(whole["shards"], len(mine), len(paths))
-        todo = [shard for path, shard in mine.items() if not _is_done(work, path)]
-        progress.start(sum(shard.stop - shard.start for shard in todo))
-        made = (
-            ray_map(make_shard, work, todo, output.ray)
-            if output.ray
-            else parallel_map(make_shard, work, todo, workers)
-        )
+            earlier = find_earlier(claim.folder, claim.run_file)
+            _refuse_to_destroy(claim.folder, run, earlier, protected)
+            if earlier and (finished := _take_over(claim, run, earlier)):
+                return _outcome(finished, report, reused=len(own_paths), awaited=0)
+            claim.begin(run.signature, run.files)
+
+        todo = [shards[path] for path in own_paths if not store.verify(path)]
+        progress.start(sum(shard.rows for shard in todo))
+        if output.ray:
+            made = ray_map(make_shard, (export, store), todo, output.ray)
+        else:
+            made = parallel_map(make_shard, (export, store), todo, workers)
         with closing(made):
             for receipt in made:
                 progress.advance(receipt["rows"])
+
         with claim.gate():
-            receipts = [found for path in paths if (found := _receipt(work, path))]
-            if len(receipts) == len(paths):
-                _finish(work, report, signature, receipts)
-    return _outcome(receipts, len(mine) - len(todo), len(paths))
+            receipts = [found for path in shards if (found := store.receipt(path))]
+            awaited = len(shards) - len(receipts)
+            if not awaited:
+                _finish(store, run, receipts)
+    return _outcome(receipts, report, reused=len(own_paths) - len(todo), awaited=awaited)
 
 
-def _start(
-    claim: Claim,
-    work: ShardWork,
-    report: Report,
-    output: Output,
-    signature: dict[str, Any],
-    paths: list[str],
-    mine: set[str],
-) -> dict[str, Any] | None:
-    """Make the folder this run's. Returns the manifest if there is nothing left to do."""
-    folder, files = claim.folder, [*paths, *extra_files(report)]
-    whole = manifest.read(folder)
-    earlier, earlier_files = claim.earlier_run()
-    if whole:
-        earlier, earlier_files = (
-            {key: whole.get(key) for key in signature},
-            manifest.files_of(whole),
-        )
-    refuse_inputs([folder / name for name in (*files, *earlier_files)], report)
-    _refuse_strangers(folder, work, files, [*earlier_files, *[manifest.NAME] * bool(whole)])
-
-    # Array jobs all carry --overwrite, so one of them must not undo the work of the others.
-    afresh = output.overwrite and bool(whole) and output.world_size == 1
-    if earlier is not None and (earlier != signature or afresh):
-        if not output.overwrite:
-            raise RunError(
-                f"{folder} holds a run with {_difference(earlier, signature)}. "
-                "Add --overwrite to replace it, or choose another -o."
-            )
-        claim.remove(earlier_files)
-    elif whole:
-        sound = [
-            shard
-            for shard in whole["shards"]
-            if shard["path"] not in mine or manifest.is_intact(folder, shard)
-        ]
-        if len(sound) == len(paths) and all((folder / name).exists() for name in whole["files"]):
-            return whole
-        for shard in sound:
-            save_receipt(work, shard)
-    claim.begin(signature, files)
-    return None
-
-
-def _refuse_strangers(folder: Path, work: ShardWork, files: list[str], ours: list[str]) -> None:
-    """Files that we did not write are never replaced, nor mixed in with the shards."""
-    in_the_way = {folder / name for name in (*files, manifest.NAME) if (folder / name).exists()}
-    in_the_way.update(folder.glob(f"epoch-*/shard-*{work.format.suffix}"))
-    if strangers := sorted(in_the_way - {folder / name for name in ours}):
+def _refuse_to_destroy(
+    folder: Path, run: _Run, earlier: Earlier | None, protected: list[Any]
+) -> None:
+    """Inputs and files that we did not write are never replaced, nor mixed in with the shards."""
+    needed = {folder / name for name in (*run.files, manifest.NAME)}
+    ours = {folder / name for name in (*earlier.files, manifest.NAME)} if earlier else set()
+    refuse_inputs(sorted(needed | ours), run.report, protected)
+    in_the_way = set(filter(os.path.lexists, needed))
+    in_the_way.update(folder.glob(f"epoch-*/shard-*{run.export.format.suffix}"))
+    if strangers := sorted(in_the_way - ours):
         raise RunError(
             f"{strangers[0]} is in the way, and no manifest lists it as textmosaic's, so not even "
             "--overwrite replaces it. Move it, or choose another -o."
         )
 
 
-def _difference(earlier: dict[str, Any], now: dict[str, Any]) -> str:
-    for key, value in now["settings"].items():
-        if (before := earlier.get("settings", {}).get(key, value)) != value:
-            return f"other settings ({key} was {before!r}, and is now {value!r})"
-    if earlier.get("inputs", now["inputs"]) != now["inputs"]:
-        return "other input"
-    return "other settings or library versions"
+def _take_over(claim: Claim, run: _Run, earlier: Earlier) -> list[Receipt] | None:
+    """Clear away or resume an earlier run. Returns its receipts if no shard is left to make."""
+    is_this_run = earlier.signature == run.signature
+    # Array jobs all carry --overwrite, so one of them must not undo the work of the others.
+    afresh = earlier.manifest is not None and run.output.world_size == 1
+    if run.output.overwrite and (afresh or not is_this_run):
+        claim.remove(earlier.files)
+    elif is_this_run:
+        return _resume(claim.store, run, earlier.manifest) if earlier.manifest else None
+    elif not any((claim.folder / name).exists() for name in earlier.files):
+        claim.remove(earlier.files)  # it stopped before it had anything to lose
+    elif change := difference(earlier.signature, run.signature):
+        raise _needs_overwrite(claim.folder, change)
+    else:
+        return _adopt(claim, run, earlier)
+    return None
 
 
-def _receipt(work: ShardWork, path: str) -> Receipt | None:
-    try:
-        receipt: Receipt = orjson.loads(receipt_path(work, path).read_bytes())
-        return receipt if (work.folder / path).stat().st_size == receipt["bytes"] else None
-    except (FileNotFoundError, ValueError):
-        return None
+def _resume(store: ShardStore, run: _Run, finished: dict[str, Any]) -> list[Receipt] | None:
+    """This very run has finished here before, and only what has been damaged since is made."""
+    own_paths = set(run.own_paths)
+    sound = [
+        receipt
+        for receipt in finished["shards"]
+        if receipt["path"] not in own_paths or manifest.is_intact(store.folder, receipt)
+    ]
+    if len(sound) == len(run.shards):
+        _finish(store, run, sound)
+        return sound
+    for receipt in sound:
+        store.save_receipt(receipt)
+    return None
 
 
-def _is_done(work: ShardWork, path: str) -> bool:
-    receipt = _receipt(work, path)
-    if receipt and manifest.is_intact(work.folder, receipt):
-        return True
-    receipt_path(work, path).unlink(missing_ok=True)
-    return False
+def _adopt(claim: Claim, run: _Run, earlier: Earlier) -> list[Receipt] | None:
+    """The same command ran here with other versions, or a damaged manifest cannot say what did.
+
+    Its shards all stay or all go, since two versions may make different rows.
+    """
+    folder, finished = claim.folder, earlier.manifest
+    if finished and manifest.is_whole(folder, finished):
+        if card_fault(folder, finished):
+            _write_card(claim.store, run, finished)
+        versions = ", ".join(f"{name} {number}" for name, number in finished["versions"].items())
+        run.report.notify(
+            f"{folder} is whole, and stays as it was written with {versions}. "
+            "--overwrite makes it anew."
+        )
+        return list(finished["shards"])
+    # Array jobs of two versions would take the folder from each other in turn.
+    contested = bool(earlier.signature) and not finished and run.output.world_size > 1
+    if contested or not has_the_same_rows(folder, run.export, run.shards):
+        cause = "other versions" if earlier.signature else "a damaged manifest and other rows"
+        raise _needs_overwrite(folder, cause)
+    claim.remove(earlier.files, but=manifest.CARD)
+    return None
 
 
-def _finish(
-    work: ShardWork, report: Report, signature: dict[str, Any], receipts: list[Receipt]
-) -> None:
-    whole = whole_manifest(signature, work, report, receipts)
-    card = render_card(whole, work.target.schema, work.format)
+def _needs_overwrite(folder: Path, cause: str) -> RunError:
+    return RunError(
+        f"{folder} holds a run with {cause}. Add --overwrite to replace it, or choose another -o."
+    )
+
+
+def _finish(store: ShardStore, run: _Run, receipts: list[Receipt]) -> None:
+    whole = whole_manifest(run.signature, run.export, run.report, receipts)
     if manifest.SKIPPED in whole["files"]:
-        write_atomically(work.folder / manifest.SKIPPED, skipped_lines(report), work.scratch)
-    write_atomically(work.folder / manifest.CARD, [card], work.scratch)
-    write_atomically(work.folder / manifest.NAME, [manifest.dumps(whole)], work.scratch)
+        _write_if_changed(store, manifest.SKIPPED, b"".join(skipped_lines(run.report)))
+    _write_card(store, run, whole)
+    _write_if_changed(store, manifest.NAME, manifest.dumps(whole))
 
 
-def _outcome(receipts: list[Receipt], reused: int, total: int) -> Outcome:
-    counts = Counter({name: sum(receipt[name] for receipt in receipts) for name in COUNTS})
-    dates = {column for receipt in receipts for column in receipt["date_columns"]}
-    return Outcome(counts, dates, len(receipts), reused, total - len(receipts))
+def _write_card(store: ShardStore, run: _Run, whole: dict[str, Any]) -> None:
+    card = mended_card(store.folder, whole, run.export.target.schema)
+    _write_if_changed(store, manifest.CARD, card)
+
+
+def _write_if_changed(store: ShardStore, name: str, content: bytes) -> None:
+    path = store.folder / name
+    if not path.exists() or path.read_bytes() != content:
+        write_atomically(path, [content], store.scratch)
+
+
+def _outcome(receipts: list[Receipt], report: Report, *, reused: int, awaited: int) -> Outcome:
+    counts: Counter[str] = Counter()
+    for receipt in receipts:  # those of an earlier release may lack a key
+        counts.update({name: receipt.get(name, 0) for name in COUNTS})
+        for notice in receipt.get("notices", ()):
+            report.notify(notice)
+    return Outcome(counts, len(receipts), reused, awaited)

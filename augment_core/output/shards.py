@@ -2,102 +2,65 @@
 
 import hashlib
 import io
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
 
-from augment_core.epoch.batches import COUNTS, epoch_of, epoch_size, schema_of
+from augment_core import manifest
+from augment_core.epoch.batches import COUNTS
 from augment_core.files import atomic_file, write_atomically
-from augment_core.job import Job
-from augment_core.writers import Format, Target, jsonl
+from augment_core.output.export import Export, Shard
 
 Receipt = dict[str, Any]  # a shard's entry in the manifest
 
 
-class Shard(NamedTuple):
-    epoch: int
-    number: int
-    start: int
-    stop: int
+class ShardStore(NamedTuple):
+    """The shards of an unfinished run, each with a receipt once it is whole."""
 
-    def path(self, file_format: Format) -> str:
-        return f"epoch-{self.epoch:03}/shard-{self.number:05}{file_format.suffix}"
+    folder: Path
+    scratch: Path  # on the folder's file system
+    receipts: Path
 
+    def save_receipt(self, receipt: Receipt) -> None:
+        write_atomically(self._receipt_file(receipt["path"]), [orjson.dumps(receipt)], self.scratch)
 
-@dataclass
-class Tally:
-    """What has been written to one file."""
+    def receipt(self, path: str) -> Receipt | None:
+        try:
+            receipt: Receipt = orjson.loads(self._receipt_file(path).read_bytes())
+            return receipt if (self.folder / path).stat().st_size == receipt["bytes"] else None
+        except (FileNotFoundError, ValueError):
+            return None
 
-    counts: Counter[str] = field(default_factory=Counter)
-    date_columns: set[str] | None = None  # those that hold nothing but dates
+    def verify(self, path: str) -> bool:
+        """Whether the shard has its receipt's hash. If not, the receipt is withdrawn."""
+        receipt = self.receipt(path)
+        if receipt and manifest.is_intact(self.folder, receipt):
+            return True
+        self._receipt_file(path).unlink(missing_ok=True)
+        return False
 
-    def add(self, other: "Tally") -> None:
-        self.counts += other.counts
-        if self.date_columns is None:
-            self.date_columns = other.date_columns
-        else:
-            self.date_columns = self.date_columns & (other.date_columns or set())
-
-
-class ShardWork(NamedTuple):
-    """What every shard of a run has in common."""
-
-    job: Job
-    format: Format
-    folder: Path = Path()
-    scratch: Path = Path()  # on the folder's file system
-    receipts: Path = Path()
-
-    @property
-    def target(self) -> Target:
-        return Target(schema_of(self.job), self.job.corpus, self.job.settings.lang)
+    def _receipt_file(self, path: str) -> Path:
+        return self.receipts / path.replace("/", ".")
 
 
-def list_shards(job: Job, size: int) -> list[Shard]:
-    shards = []
-    for epoch in range(job.settings.epochs):
-        rows = epoch_size(job, epoch)
-        for number, start in enumerate(range(0, rows, size)):
-            shards.append(Shard(epoch, number, start, min(start + size, rows)))
-    return shards
-
-
-def encode_shard(work: ShardWork, shard: Shard, tally: Tally) -> Iterator[Any]:
-    target = work.target
-    for columns, counts in epoch_of(work.job, shard.epoch).batches(shard.start, shard.stop):
-        dates = jsonl.date_columns(columns) if work.format.name == "jsonl" else set()
-        tally.add(Tally(counts, dates))
-        yield work.format.encode(columns, target)
-
-
-def make_shard(work: ShardWork, shard: Shard) -> Receipt:
-    path, tally = shard.path(work.format), Tally()
-    (work.folder / path).parent.mkdir(exist_ok=True)
-    with atomic_file(work.folder / path, work.scratch) as file:
+def make_shard(run: tuple[Export, ShardStore], shard: Shard) -> Receipt:
+    export, store = run
+    path = export.path_of(shard)
+    (store.folder / path).parent.mkdir(exist_ok=True)
+    with atomic_file(store.folder / path, store.scratch) as file:
         sink = _HashingSink(file)
-        work.format.write(sink, encode_shard(work, shard, tally), work.target)  # type: ignore[arg-type]
+        tally = export.write(shard, sink)  # type: ignore[arg-type]
     receipt = {
         "path": path,
         "epoch": shard.epoch,
         "bytes": sink.tell(),
         "sha256": sink.digest.hexdigest(),
         **{name: tally.counts[name] for name in COUNTS},
-        "date_columns": sorted(tally.date_columns or ()),
+        "notices": export.notices(tally),
     }
-    save_receipt(work, receipt)
+    store.save_receipt(receipt)
     return receipt
-
-
-def save_receipt(work: ShardWork, receipt: Receipt) -> None:
-    write_atomically(receipt_path(work, receipt["path"]), [orjson.dumps(receipt)], work.scratch)
-
-
-def receipt_path(work: ShardWork, shard_path: str) -> Path:
-    return work.receipts / shard_path.replace("/", ".")
 
 
 class _HashingSink(io.RawIOBase):
@@ -110,7 +73,8 @@ class _HashingSink(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         self.digest.update(data)
-        self._size += (written := self._file.write(data))
+        written = self._file.write(data)
+        self._size += written
         return written
 
     def tell(self) -> int:

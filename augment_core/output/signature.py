@@ -8,31 +8,43 @@ from typing import Any
 
 import orjson
 
-from augment_core import __version__, manifest
+from augment_core import __version__, json_text, manifest
 from augment_core.epoch.batches import COUNTS
 from augment_core.job import Job
-from augment_core.output.shards import Receipt, ShardWork
+from augment_core.output.export import Export
+from augment_core.output.shards import Receipt
 from augment_core.readers.model import HUB_PREFIX, Problem, Report
 
+# The manifest's keys that make up the signature.
+SIGNED = ("tool", "format_version", "versions", "settings", "inputs")
 
-def sign(work: ShardWork, report: Report, shard_size: int) -> dict[str, Any]:
+
+def sign(export: Export, report: Report, shard_size: int) -> dict[str, Any]:
     """All that decides a folder's bytes. Two runs with one signature are one run."""
-    libraries = ["orjson", "pyarrow", "spacy", *["tokenizers"] * bool(work.job.settings.tokenizer)]
-    described = {
+    job, file_format = export.job, export.format
+    libraries = ["orjson", "pyarrow", "spacy"]
+    if job.settings.tokenizer:
+        libraries.append("tokenizers")
+    signature = {
         "tool": "textmosaic",
         "format_version": manifest.FORMAT_VERSION,
         "versions": {
             "textmosaic": __version__,
             **{name: metadata.version(name) for name in libraries},
         },
-        "settings": {**work.job.describe(), "format": work.format.name, "shard_size": shard_size},
+        "settings": {**job.describe(), "format": file_format.name, "shard_size": shard_size},
         "inputs": [
             {"name": bare_name(file.name), "sha256": file.sha256, "records": file.records}
             for file in report.files
         ],
     }
-    as_stored: dict[str, Any] = orjson.loads(orjson.dumps(described))
-    return as_stored
+    return as_stored(signature)
+
+
+def as_stored(values: dict[str, Any]) -> dict[str, Any]:
+    """As they come back from a manifest, where a tuple has become a list."""
+    stored: dict[str, Any] = json_text.as_json_value(values)
+    return stored
 
 
 def input_counts(job: Job, report: Report) -> dict[str, int]:
@@ -46,18 +58,20 @@ def input_counts(job: Job, report: Report) -> dict[str, int]:
 
 
 def extra_files(report: Report) -> list[str]:
-    return [manifest.CARD, *[manifest.SKIPPED] * bool(report.problems or report.unusable)]
+    if report.problems or report.unusable:
+        return [manifest.CARD, manifest.SKIPPED]
+    return [manifest.CARD]
 
 
 def whole_manifest(
-    signed: dict[str, Any], work: ShardWork, report: Report, receipts: list[Receipt]
+    signed: dict[str, Any], export: Export, report: Report, receipts: list[Receipt]
 ) -> dict[str, Any]:
-    totals = {name: sum(receipt[name] for receipt in receipts) for name in COUNTS}
+    totals = {name: sum(receipt.get(name, 0) for receipt in receipts) for name in COUNTS}
     return {
         **signed,
-        "counts": {**input_counts(work.job, report), **totals},
-        "class_labels": work.job.corpus.class_labels,
-        "columns": work.format.roles(work.target),
+        "counts": {**input_counts(export.job, report), **totals},
+        "class_labels": export.job.corpus.class_labels,
+        "columns": export.format.roles(export.target) if export.format.roles else {},
         "files": extra_files(report),
         "shards": receipts,
     }
@@ -65,7 +79,7 @@ def whole_manifest(
 
 def skipped_lines(report: Report) -> Iterator[bytes]:
     for problem in (*report.problems, *report.unusable):
-        yield f"{_skipped_line(problem)}\n".encode()
+        yield json_text.escape_line_separators(f"{_skipped_line(problem)}\n".encode())
 
 
 def _skipped_line(problem: Problem) -> str:

@@ -5,69 +5,60 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import IO, Any
 
-from filelock import FileLock, Timeout
 from xopen import xopen
 
-from augment_core.epoch.batches import BATCH_ROWS
-from augment_core.errors import RunError
-from augment_core.output.claim import LOCK_PATIENCE
-from augment_core.output.destination import Outcome, Output, Progress, refuse_inputs
-from augment_core.output.shards import Shard, ShardWork, Tally, encode_shard, list_shards
+from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.export import Export, Shard, Tally
+from augment_core.output.single_file import open_output
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
 
+# A part is what a worker sends at once, and several wait in memory for their turn.
+_PART_ROWS = 1024
+_PART_BYTES = 2**24
+
 
 def write_stream(
-    work: ShardWork, report: Report, output: Output, workers: int, progress: Progress
+    export: Export, output: Output, workers: int, report: Report, progress: Progress
 ) -> Outcome:
-    parts = list_shards(work.job, BATCH_ROWS)
+    parts = export.shards(_rows_in_a_part(export))
     total = Tally()
 
     def chunks(encoded: Iterator[tuple[list[Any], Tally]]) -> Iterator[Any]:
-        progress.start(sum(part.stop - part.start for part in parts))
+        progress.start(sum(export.epoch_sizes))
         for made, tally in encoded:
             yield from made
             total.add(tally)
             progress.advance(tally.counts["rows"])
 
-    with (
-        _open(output, report) as sink,
-        closing(parallel_map(_encode, work, parts, workers)) as encoded,
-    ):
-        work.format.write(sink, chunks(encoded), work.target)
-    return Outcome(total.counts, total.date_columns or set())
+    with _open(output) as sink, closing(parallel_map(_encode, export, parts, workers)) as encoded:
+        export.format.write(sink, chunks(encoded), export.target)
+    for notice in export.notices(total):
+        report.notify(notice)
+    return Outcome(total.counts)
 
 
-def _encode(work: ShardWork, part: Shard) -> tuple[list[Any], Tally]:
+def _rows_in_a_part(export: Export) -> int:
+    if export.format.shares_text:
+        return _PART_ROWS
+    texts = export.job.corpus.texts
+    return max(1, min(_PART_ROWS, _PART_BYTES * len(texts) // max(1, texts.size)))
+
+
+def _encode(export: Export, part: Shard) -> tuple[list[Any], Tally]:
     tally = Tally()
-    return list(encode_shard(work, part, tally)), tally
+    return list(export.chunks(part, tally)), tally
 
 
 @contextmanager
-def _open(output: Output, report: Report) -> Iterator[IO[bytes]]:
-    if (path := output.path) is None:
+def _open(output: Output) -> Iterator[IO[bytes]]:
+    if output.path is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    refuse_inputs([path], report)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Fixed names, so that the next run clears away what a killed one left.
-    partial, lock = (path.with_name(f".{path.name}.{end}") for end in ("partial", "lock"))
-    try:
-        held = FileLock(lock).acquire(timeout=LOCK_PATIENCE)
-    except Timeout:
-        raise RunError(
-            f"Another run is writing {path}. Wait for it, or choose another -o."
-        ) from None
-    with held:
-        try:
-            if path.exists() and not output.overwrite:
-                raise RunError(
-                    f"{path} exists. Add --overwrite to replace it, or choose another -o."
-                )
-            with xopen(partial, "wb", threads=0, format=output.compression) as file:
-                yield file
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-            lock.unlink(missing_ok=True)
+    with open_output(output.path, overwrite=output.overwrite) as file:
+        if output.compression is None:
+            yield file
+            return
+        with xopen(file, "wb", threads=0, format=output.compression) as compressed:
+            yield compressed

@@ -1,20 +1,24 @@
 """A whole `augment` run, from inputs to written rows."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from augment_core.epoch.batches import epoch_size, schema_of
 from augment_core.errors import RunError, UsageError
 from augment_core.job import Job, prepare
 from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.export import Export
 from augment_core.output.folder import write_folder
-from augment_core.output.shards import ShardWork
+from augment_core.output.guard import refuse_inputs
 from augment_core.output.stream import write_stream
 from augment_core.pool import workers_for
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
+from augment_core.writers import Target
 
-_ROW_COST = 1000  # a row takes about as long as this many bytes of text
+_ROW_COST = 500  # the shortest row takes about as long as this many bytes of text
 
 
 def augment_to(
@@ -41,31 +45,46 @@ def write_job(
     progress: Progress,
 ) -> Outcome:
     """Write the rows of a job that was read from `inputs`, with the format's `keep_layout`."""
-    if output.format.name == "conll":
-        job = _without_stale_comments(job, report)
-    work = ShardWork(job, output.format)
-    output.format.check(work.target)
-    size = job.settings.epochs * max(job.corpus.texts.size, len(job.row_ids) * _ROW_COST // 2)
-    write = write_folder if output.is_folder else write_stream
+    export = _export(job, output, report)
+    size = max(job.settings.epochs * job.corpus.texts.size, sum(export.epoch_sizes) * _ROW_COST)
+    workers = workers_for(workers, size)
+    protected = [*inputs, *job.files_read]
     try:
-        return write(work, report, output, workers_for(workers, size), progress)
-    except BrokenPipeError:
-        raise
+        if output.is_folder:
+            return write_folder(export, output, protected, workers, report, progress)
+        if output.path:
+            refuse_inputs([output.path], report, protected)
+        return write_stream(export, output, workers, report, progress)
     except OSError as error:
+        if error.errno in (errno.EPIPE, errno.ENOMEM):
+            raise  # a reader that has had enough, or no fault of the output
         where = error.filename or output.path or "the output"
+        kept = "; finished shards are kept" if output.is_folder else ""
         raise RunError(
             f"Cannot write {where}: {error.strerror or error}. Once that is mended, run the same "
-            "command again; finished shards are kept."
+            f"command again{kept}."
         ) from error
 
 
+def _export(job: Job, output: Output, report: Report) -> Export:
+    file_format = output.format
+    if file_format.keep_layout and job.corpus.tokenized:
+        job = _without_stale_comments(job, report)
+    sizes = [epoch_size(job, epoch) for epoch in range(job.settings.epochs)]
+    most_rows = min(max(sizes), output.shard_size) if output.is_folder else sum(sizes)
+    target = Target(schema_of(job), job.corpus, job.settings.lang, most_rows)
+    if file_format.prepare:
+        target = target._replace(prepared=file_format.prepare(target))
+    return Export(job, file_format, target, sizes)
+
+
 def _without_stale_comments(job: Job, report: Report) -> Job:
-    """Comments and document marks describe sentences as they stand, in their order."""
+    """CoNLL's comments and document marks describe sentences as they stand, in their order."""
     kept, settings = dict(job.corpus.kept), job.settings
-    as_it_stands = job.recipe.is_baseline and not settings.shuffle and settings.sample is None
-    comments = kept.get("comments")
-    if comments is None or (as_it_stands and comments.null_count < len(comments)):
+    if (comments := kept.pop("comments", None)) is None:
         return job
-    if kept.pop("comments").null_count < len(comments):
+    if comments.null_count < len(comments):
+        if job.recipe.is_baseline and not settings.shuffle and settings.sample is None:
+            return job
         report.left_out["comments"] = None
     return replace(job, corpus=replace(job.corpus, kept=kept))

@@ -7,6 +7,7 @@ from typing import Any
 
 from augment_core import manifest
 from augment_core.errors import DataError, plural
+from augment_core.output.card import card_fault
 from augment_core.readers import read_records
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
@@ -15,31 +16,40 @@ from augment_core.validate.findings import described, fault
 
 
 def is_output_folder(path: Path) -> bool:
-    return path.is_dir() and ((path / manifest.STATE_FOLDER).exists() or bool(manifest.read(path)))
+    try:
+        return (path / manifest.STATE_FOLDER).exists() or bool(manifest.read(path))
+    except manifest.DamagedManifestError:
+        return True
+    except OSError:
+        return False  # the readers will say why it cannot be opened
 
 
 def check_folder(folder: Path) -> dict[str, Any]:
-    if not (written := manifest.read(folder)):
+    try:
+        written = manifest.read(folder)
+    except manifest.DamagedManifestError as error:
+        return {"folder": str(folder), "problems": [fault(str(error))]}
+    if not written:
         unfinished = f"{folder} has no manifest: its run is unfinished. Run its command again."
         return {"folder": str(folder), "problems": [fault(unfinished)]}
-    listed = manifest.files_of(written)
-    present = {path.relative_to(folder).as_posix() for path in folder.glob("epoch-*/shard-*")}
+    listed, present = manifest.files_of(written), set(manifest.shards_present(folder))
     problems = [
-        fault(f"{folder / name} is missing.") for name in listed if not (folder / name).exists()
+        fault(f"{folder / name} is missing.")
+        for name in listed
+        if name != manifest.CARD and not (folder / name).exists()
     ]
     problems += [
         fault(f"{folder / name} is not in the manifest.") for name in sorted(present - set(listed))
     ]
+    if wrong := card_fault(folder, written):
+        problems.append(fault(f"{folder / manifest.CARD} {wrong}. The same command mends it."))
     for _, shards in groupby(written["shards"], itemgetter("epoch")):
         problems += _check_epoch(folder, written, [one for one in shards if one["path"] in present])
-    rows = sum(shard["rows"] for shard in written["shards"])
-    if rows != written["counts"].get("rows"):
-        problems.append(fault(f"The shards in {folder / manifest.NAME} do not add up to its rows."))
     return {
         "folder": str(folder),
         **{key: written["settings"].get(key) for key in ("task", "method", "format", "epochs")},
         "shards": len(written["shards"]),
-        "rows": rows,
+        "rows": written["counts"]["rows"],
         "problems": problems,
     }
 

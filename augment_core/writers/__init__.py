@@ -5,13 +5,14 @@ from augment_core.writers.spec import Format, Target
 
 __all__ = ["FORMATS", "Format", "Target"]
 
+# Where formats share a suffix, a file's name means the first that suits the task.
 FORMATS = {
     file_format.name: file_format
     for file_format in (
         arrow.ARROW,
-        jsonl.JSONL,
         arrow.PARQUET,
         squad.SQUAD,
+        jsonl.JSONL,
         mrqa.MRQA,
         conll.CONLL,
     )

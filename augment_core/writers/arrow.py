@@ -27,7 +27,7 @@ def _write_parquet(sink: IO[bytes], batches: Iterable[pa.RecordBatch], target: T
             writer.write_batch(batch)
 
 
-ARROW = Format("arrow", ".arrow", _encode, _write_arrow, opens_in_datasets=True, is_binary=True)
+ARROW = Format("arrow", (".arrow",), _encode, _write_arrow, opens_in_datasets=True, is_binary=True)
 PARQUET = Format(
-    "parquet", ".parquet", _encode, _write_parquet, opens_in_datasets=True, is_binary=True
+    "parquet", (".parquet",), _encode, _write_parquet, opens_in_datasets=True, is_binary=True
 )

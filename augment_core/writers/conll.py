@@ -16,7 +16,7 @@ from augment_core.writers.tokens import covering, tokenize
 _UNWRITABLE = re.compile(r"[\t\r\n]|^$|^ +[^ ]|[^ ] +$").search
 
 
-def _check(target: Target) -> None:
+def _prepare(target: Target) -> None:
     corpus = target.corpus
     if others := [name for name in corpus.kept if name != "comments"]:
         raise DataError(f"CoNLL has no place for --keep {others[0]}, which has no value per token.")
@@ -81,5 +81,11 @@ def _from_spans(row: dict[str, Any], lang: str) -> dict[str, list[str]]:
 
 
 CONLL = Format(
-    "conll", ".conll", _encode, check=_check, roles=_roles, tasks=("ner",), keep_layout=True
+    "conll",
+    (".conll", ".bio", ".iob", ".bmes", ".tsv", ".txt"),
+    _encode,
+    prepare=_prepare,
+    roles=_roles,
+    tasks=("ner",),
+    keep_layout=True,
 )

@@ -1,6 +1,6 @@
 """JSON Lines made a column at a time, so that Arrow's columns never become Python objects.
 
-The bytes are those that orjson would write for the same rows.
+The bytes are those that `json_text` would write for the same rows.
 """
 
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from augment_core.json_text import LINE_SEPARATORS, escape_line_separators
 from augment_core.tasks.spec import Columns
 
 _BYTES = pa.large_binary()
@@ -19,8 +20,12 @@ _ESCAPES = [orjson.dumps(chr(byte))[1:-1] for byte in range(128)]
 
 
 def json_lines(columns: Columns) -> bytes:
-    _, lines = _laid_out(_joined(*_object(columns.items()), b"\n"))
-    return bytes(lines)
+    rows = _joined(*_object(columns.items()), b"\n")
+    lines = bytes(_laid_out(rows)[1])
+    # Arrow's search is twenty times as fast as Python's, and nearly always finds nothing.
+    if any(pc.any(pc.match_substring_regex(rows, raw)).as_py() for raw in LINE_SEPARATORS):
+        return escape_line_separators(lines)
+    return lines
 
 
 def _object(fields: Iterable[tuple[str, Any]]) -> list[Any]:

@@ -1,35 +1,35 @@
 """JSON Lines."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
-
+from augment_core import json_text
 from augment_core.errors import DataError
 from augment_core.tasks.spec import Columns
 from augment_core.writers.json_columns import json_lines
-from augment_core.writers.spec import Format, Target
+from augment_core.writers.spec import Format, Pitfall, Target
 
 # What Arrow's JSON reader, and so `datasets`, takes for a timestamp.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d(:\d\d){0,2}(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?")
 
 
 def lines(rows: Iterable[Any]) -> bytes:
-    return b"".join([orjson.dumps(row, str, orjson.OPT_APPEND_NEWLINE) for row in rows])
+    return b"".join([json_text.line(row) for row in rows])
 
 
-def check_json(target: Target) -> None:
+def refuse_bytes(target: Target) -> None:
     for name, values in target.corpus.kept.items():
         if re.search(r"\bbinary\b", str(values.type)):
             raise DataError(
-                f"The column {name!r} holds bytes, which JSON cannot. Try --format arrow."
+                f"The column {name!r} holds bytes, which only --format arrow and parquet can hold."
             )
 
 
-def date_columns(columns: Columns) -> set[str]:
-    """The columns whose every string looks like a date."""
-    found = set()
+def _count_dates(columns: Columns) -> Counter[str]:
+    """The number of rows, for each column whose every string looks like a date."""
+    found: Counter[str] = Counter()
     for name, values in columns.items():
         if not isinstance(values, list) and "string" not in str(values.type):
             continue
@@ -37,8 +37,17 @@ def date_columns(columns: Columns) -> set[str]:
             values if isinstance(values, list) else (cell.as_py() for cell in values)
         )
         if _DATE.fullmatch(next(strings, "")) and all(map(_DATE.fullmatch, strings)):
-            found.add(name)
+            found[name] = len(values)
     return found
+
+
+def _date_notices(dates: Counter[str], rows: int) -> list[str]:
+    return [
+        f"Every value of {name!r} in a file looks like a date, and datasets would load it from "
+        "JSONL as a timestamp. --format arrow or parquet keeps it as text."
+        for name, count in dates.items()
+        if count == rows
+    ]
 
 
 def _strings(cells: Iterable[Any]) -> Iterator[str]:
@@ -53,4 +62,11 @@ def _encode(columns: Columns, target: Target) -> bytes:
     return json_lines(columns)
 
 
-JSONL = Format("jsonl", ".jsonl", _encode, check=check_json, opens_in_datasets=True)
+JSONL = Format(
+    "jsonl",
+    (".jsonl", ".ndjson", ".json"),
+    _encode,
+    prepare=refuse_bytes,
+    pitfall=Pitfall(_count_dates, _date_notices),
+    opens_in_datasets=True,
+)

@@ -1,5 +1,6 @@
 """What an output format is."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
@@ -12,18 +13,20 @@ from augment_core.tasks.spec import Columns
 
 
 class Target(NamedTuple):
+    """What a format knows about the rows before it gets any."""
+
     schema: pa.Schema
     corpus: Corpus
     lang: str
+    most_rows: int  # in one file
+    prepared: Any = None  # what the format's `prepare` returned
 
 
-def accept(target: Target) -> None:
-    """The check of a format that can hold any corpus."""
+class Pitfall(NamedTuple):
+    """A way in which other tools misread a sound file."""
 
-
-def named_roles(target: Target) -> dict[str, str]:
-    """A format whose columns have names needs no help to be read back."""
-    return {}
+    cells_at_risk: Callable[[Columns], Counter[str]]  # in a batch, by column
+    notices: Callable[[Counter[str], int], list[str]]  # from a file's counts and number of rows
 
 
 def concatenate(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> None:
@@ -34,12 +37,25 @@ def concatenate(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> Non
 @dataclass(frozen=True)
 class Format:
     name: str
-    suffix: str
-    encode: Callable[[Columns, Target], Any]  # a batch to a chunk, in any worker
-    write: Callable[[IO[bytes], Iterable[Any], Target], None] = concatenate  # chunks to one file
-    check: Callable[[Target], None] = accept  # refuses what it cannot hold, before any output
-    roles: Callable[[Target], dict[str, str]] = named_roles  # as --column would give them
+    # The endings of file names that mean this format. Shards take the first.
+    suffixes: tuple[str, ...]
+    # Turns a batch of rows into a chunk, in any worker.
+    encode: Callable[[Columns, Target], Any]
+    # Makes one file of the chunks. The sink may be a pipe, so it cannot seek.
+    write: Callable[[IO[bytes], Iterable[Any], Target], None] = concatenate
+    # Runs once before any output, and refuses a corpus that the format cannot hold.
+    prepare: Callable[[Target], Any] | None = None
+    # Where columns have no names: the --column values that read a file back.
+    roles: Callable[[Target], dict[str, str]] | None = None
+    pitfall: Pitfall | None = None
     tasks: tuple[str, ...] = tuple(TASKS)
     opens_in_datasets: bool = False
     is_binary: bool = False
-    keep_layout: bool = False  # whether the readers keep what only this format has a place for
+    # Whether readers keep what only this format has a place for, such as CoNLL's comments.
+    keep_layout: bool = False
+    # Whether neighbouring rows with one text store it once.
+    shares_text: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return self.suffixes[0]

@@ -1,32 +1,56 @@
 """Tokens for the formats that need them."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 from augment_core.example import Range
 from augment_core.language import load_pipeline
-from augment_core.words import MARKER
+from augment_core.words import MARKER, word_edges
+
+# spaCy finds the words of these languages itself, although they are written without spaces.
+_SEGMENTED_BY_SPACY = ("ja", "th", "zh")
+# spaCy peels symbols off a word one by one, and searches the rest anew each time. That takes
+# minutes for a ruled line, so a stretch too long to be a word or a URL goes to it in pieces.
+_ENDLESS_WORD = re.compile(r"(?<!\S)\S{500,}")
+_PIECE = 25
 
 
 def tokenize(text: str, spans: Iterable[Range], lang: str) -> list[Range]:
     """spaCy's tokens without the blank ones, cut at every span's edges. Markers stay whole."""
     tokenizer = load_pipeline(lang, None).tokenizer
     markers = {marker.span() for marker in MARKER.finditer(text)}
-    cuts = sorted({0, len(text), *(edge for span in (*spans, *markers) for edge in span)})
+    in_markers = {offset for start, end in markers for offset in range(start + 1, end)}
+    cuts = {0, len(text), *chain.from_iterable(spans), *chain.from_iterable(markers)}
+    if lang not in _SEGMENTED_BY_SPACY:
+        cuts |= {*_between_unspaced_words(text), *_within_endless_words(text)} - in_markers
     tokens: list[Range] = []
-    for start, end in pairwise(cuts):
+    for start, end in pairwise(sorted(cuts)):
         if (start, end) in markers:
             tokens.append((start, end))
             continue
+        piece = text[start:end]
+        found = [piece] if len(piece) == 1 else [token.text for token in tokenizer(piece)]
         # Some languages' tokenizers drop or fold whitespace, so each token is looked up again.
-        for token in tokenizer(text[start:end]):
-            for word in token.text.split():
-                if (at := text.find(word, start, end)) >= 0:
-                    tokens.append((at, start := at + len(word)))
+        for word in " ".join(found).split():
+            if (at := text.find(word, start, end)) >= 0:
+                start = at + len(word)
+                tokens.append((at, start))
     return tokens
 
 
 def covering(tokens: list[Range], start: int, end: int) -> Range:
     """The first token in a span, and the one after its last."""
     return bisect_left(tokens, (start,)), bisect_left(tokens, (end,))
+
+
+def _between_unspaced_words(text: str) -> Iterator[int]:
+    """Where one word ends and the next starts at once: around each character of Chinese or Thai."""
+    if not text.isascii():
+        yield from (end for end, start in pairwise(word_edges(text)) if end == start)
+
+
+def _within_endless_words(text: str) -> Iterator[int]:
+    for word in _ENDLESS_WORD.finditer(text):
+        yield from range(word.start(), word.end(), _PIECE)

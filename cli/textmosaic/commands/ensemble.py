@@ -5,7 +5,8 @@ from typer import Argument
 
 from augment_core import manifest
 from augment_core.errors import DataError, UsageError, choose, plural
-from augment_core.files import write_atomically
+from augment_core.output.guard import first_input
+from augment_core.output.single_file import open_output
 from augment_core.readers.model import Report
 from augment_core.scoring.ensemble import FOLDS, fit_adaptive, vote
 from augment_core.scoring.gold import Gold, load_gold
@@ -66,8 +67,7 @@ def ensemble(
         )
     if as_json and not output:
         raise UsageError("--json needs -o, since the predictions would go to stdout too.")
-    read = [*predictions, *(apply or ()), *(Path(name) for name in (gold, apply_to) if name)]
-    if output and output.resolve() in {path.resolve() for path in read}:
+    if output and first_input([output], [*predictions, *(apply or ()), gold, apply_to]):
         raise UsageError(
             f"{output} is an input, and inputs are never overwritten. Choose another -o."
         )
@@ -103,8 +103,8 @@ def ensemble(
             tell_notices([f"The chosen model has no answer to {plural(missing, 'question')}."])
 
     if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(output, [manifest.dumps(merged)], output.parent)
+        with open_output(output) as file:
+            file.write(manifest.dumps(merged))
     if as_json or not output:
         say_json(figures | {"predictions": len(merged)} if as_json else merged)
     if not as_json:

@@ -3,7 +3,8 @@ from typing import Annotated
 
 from augment_core.errors import plural
 from augment_core.job import prepare
-from augment_core.output.destination import refuse_inputs
+from augment_core.output.guard import refuse_inputs
+from augment_core.output.single_file import open_output
 from augment_core.preview import views
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
@@ -34,7 +35,8 @@ def preview(
 ) -> None:
     """Show the first rows that augment would write, before and after."""
     report = Report()
-    job = prepare(shared.inputs_or_stdin(inputs), settings, report, None, traced=True)
+    inputs = shared.inputs_or_stdin(inputs)
+    job = prepare(inputs, settings, report, None, traced=True)
     if left := len(report.problems) + len(report.unusable):
         report.notify(f"Left out {plural(left, 'record')}. textmosaic validate says why.")
     tell_notices(report.notices)
@@ -43,7 +45,7 @@ def preview(
     if html is None:
         show(title, cards)
         return
-    refuse_inputs([html], report)
-    html.parent.mkdir(parents=True, exist_ok=True)
-    html.write_text(page(title, cards), encoding="utf-8")
+    refuse_inputs([html], report, [*inputs, *job.files_read])
+    with open_output(html) as file:
+        file.write(page(title, cards).encode())
     tell(f"Wrote {plural(len(cards), 'row')} to {html}", "green")
