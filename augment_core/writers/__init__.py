@@ -1,6 +1,6 @@
 """The table of output formats."""
 
-from augment_core.writers import arrow, conll, jsonl, mrqa, squad
+from augment_core.writers import arrow, conll, csv, docbin, flat_json, jsonl, mrqa, squad, xlsx
 from augment_core.writers.spec import Format, Target
 
 __all__ = ["FORMATS", "Format", "Target"]
@@ -13,7 +13,11 @@ FORMATS = {
         arrow.PARQUET,
         squad.SQUAD,
         jsonl.JSONL,
+        flat_json.JSON,
         mrqa.MRQA,
         conll.CONLL,
+        csv.CSV,
+        xlsx.XLSX,
+        docbin.SPACY,
     )
 }
