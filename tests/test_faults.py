@@ -138,6 +138,29 @@ def test_a_full_disk(run, tmp_path):
     assert_sound_then_resumes(run, tmp_path / "out")
 
 
+@pytest.mark.skipif(not can_unshare("-rm"), reason="needs a mount namespace")
+def test_a_full_temporary_folder_is_named(run, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=64k none "$0" && TMPDIR="$0" "$@"'
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", script, disk, *COMMAND, *run.arguments],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"Error: Cannot write in the temporary folder {disk}: No space")
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(not can_unshare("-rm"), reason="needs a mount namespace")
+def test_the_default_number_of_workers_respects_a_cpu_quota():
+    # The mount is this process's own, and stands in for a container's limit of one CPU.
+    script = """mount -t tmpfs none /sys/fs/cgroup && echo 100000 100000 > /sys/fs/cgroup/cpu.max &&
+    "$0" -c 'from augment_core.pool import workers_for; print(workers_for(None, 10**10))'"""
+    assert subprocess.check_output(["unshare", "-rm", "sh", "-c", script, sys.executable]) == b"1\n"
+
+
 def test_a_second_run_is_refused_while_the_first_lives(run, tmp_path):
     process = start(*run.arguments, "-o", tmp_path)
     wait_until(lambda: shards_in(tmp_path))
