@@ -1,0 +1,134 @@
+"""A split: its sizes, its parts, and what the user should hear about them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from augment_core.corpus.store import Corpus
+from augment_core.errors import DataError, UsageError, excerpt, plural
+from augment_core.job import Job, load_recipe, make_job
+from augment_core.readers.model import Report
+from augment_core.settings import Settings
+from augment_core.splitting.groups import Group, find_groups
+from augment_core.splitting.reading import load_with_all_columns
+from augment_core.splitting.sides import choose_sides
+from augment_core.tasks import TASKS
+
+DEV_SIZE = "20%"
+_LABELS_NAMED = 8
+
+Size = int | float  # a count of examples, or a share of them
+
+
+class Split(NamedTuple):
+    corpus: Corpus
+    settings: Settings
+    report: Report
+    groups: int
+    positions: dict[str, list[int]]  # by part: train, and then dev and test if they were asked for
+    labels: dict[str, Counter[str]]  # by part: the examples that have each class or entity type
+
+    def job_of(self, part: str) -> Job:
+        return copying_job(self.corpus.select(np.array(self.positions[part])), self.settings)
+
+
+def copying_job(corpus: Corpus, settings: Settings) -> Job:
+    """A job whose rows are the corpus's examples as they stand."""
+    copying = replace(settings, method="none", shuffle=False)
+    return make_job(corpus, copying, load_recipe(copying, lambda notice: None))
+
+
+def held_out_sizes(dev: object, test: object) -> dict[str, Size]:
+    sizes = {name: _size(name, given) for name, given in (("dev", dev), ("test", test))}
+    if not any(sizes.values()):
+        raise UsageError("--dev and --test are both 0, so there is nothing to split off.")
+    if sum(size for size in sizes.values() if isinstance(size, float)) >= 1:
+        raise UsageError("--dev and --test leave nothing to train on. Keep their sum below 100%.")
+    return {name: size for name, size in sizes.items() if size}
+
+
+def _size(name: str, given: object) -> Size:
+    text = "0" if given is None else str(given).strip()
+    if re.fullmatch(r"[0-9]{1,12}", text):
+        return int(text)
+    if re.fullmatch(r"[0-9]*\.?[0-9]+ ?%", text):
+        return float(text[:-1]) / 100
+    if re.fullmatch(r"0?\.[0-9]+", text):
+        return float(text)
+    raise UsageError(
+        f"--{name} takes a count such as 100, or a share such as 20%, not {excerpt(text)}."
+    )
+
+
+def make_split(
+    inputs: Iterable[Any],
+    settings: Settings,
+    held_out: dict[str, Size],
+    group: str | None,
+    *,
+    keep_layout: bool = False,
+) -> Split:
+    corpus, report = load_with_all_columns(inputs, settings, group, keep_layout=keep_layout)
+    task, wanted = TASKS[settings.task], _counts(held_out, len(corpus))
+    groups = find_groups(corpus, task, group)
+    if len(groups) < len(wanted):
+        raise DataError(
+            f"The input cannot make {len(wanted)} sets. {_linked(group)} stay together, "
+            f"and that leaves {plural(len(groups), 'group')}."
+        )
+    sides = choose_sides(groups, list(wanted.values()), settings.seed)
+    positions = dict(zip(wanted, sides, strict=True))
+    labels = {
+        part: Counter(label for at in side for label in task.labels_of(corpus, at))
+        for part, side in positions.items()
+    }
+    _note_sizes(positions, wanted, groups, group, report)
+    _note_missing_labels(labels, report)
+    return Split(corpus, settings, report, len(groups), positions, labels)
+
+
+def _counts(held_out: dict[str, Size], examples: int) -> dict[str, int]:
+    counts = {
+        name: size if isinstance(size, int) else max(1, int(examples * size + 0.5))
+        for name, size in held_out.items()
+    }
+    if sum(counts.values()) >= examples:
+        asked = " and ".join(f"{count:,} for --{name}" for name, count in counts.items())
+        raise DataError(
+            f"The input has {plural(examples, 'example')}, so {asked} would leave none to train on."
+        )
+    return {"train": examples - sum(counts.values()), **counts}
+
+
+def _linked(column: str | None) -> str:
+    return "Equal texts" if column is None else f"Equal texts and rows with one {column!r}"
+
+
+def _note_sizes(
+    positions: dict[str, list[int]],
+    wanted: dict[str, int],
+    groups: list[Group],
+    column: str | None,
+    report: Report,
+) -> None:
+    for part, side in positions.items():
+        if part != "train" and abs(len(side) - wanted[part]) > wanted[part] / 10:
+            largest = max(len(group.positions) for group in groups)
+            report.notify(
+                f"The {part} set has {plural(len(side), 'example')}, not {wanted[part]:,}. "
+                f"{_linked(column)} stay together, in groups of up to {largest:,}."
+            )
+
+
+def _note_missing_labels(labels: dict[str, Counter[str]], report: Report) -> None:
+    every_label = {label for counts in labels.values() for label in counts}
+    for part, counts in labels.items():
+        if missing := sorted(every_label - set(counts)):
+            named = ", ".join(map(excerpt, missing[:_LABELS_NAMED]))
+            if len(missing) > _LABELS_NAMED:
+                named += f" and {len(missing) - _LABELS_NAMED:,} more"
+            report.notify(f"The {part} set has no example of {named}: there are too few to share.")
