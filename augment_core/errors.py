@@ -54,7 +54,10 @@ def excerpt(value: object, limit: int = 60) -> str:
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
     quoted = repr(value[: limit + 1] if isinstance(value, str) else value)
-    return quoted if len(quoted) <= limit + 2 else f"{quoted[:limit]}..."
+    if len(quoted) <= limit + 2:
+        return quoted
+    closing_quote = quoted[0] if isinstance(value, str) else ""
+    return f"{quoted[:limit]}...{closing_quote}"
 
 
 def plural(count: int, noun: str) -> str:
