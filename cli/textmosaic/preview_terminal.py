@@ -48,12 +48,20 @@ def _draw_line(line: Line, coloured: bool) -> Text:
 def _draw(stretch: Stretch, coloured: bool) -> Text:
     text, source, removed, label = stretch
     if not coloured:
-        text = text if label is None else f"[[{text}{f'|{label}' * bool(label)}]]"
-        return plain(f"[-{text}-]" if removed else f"{{+{text}+}}" if is_new(stretch) else text)
+        return plain(_bracketed(stretch))
     style = _NEW if is_new(stretch) else "" if source is None else _colour(source)
-    style += " strike dim" * removed
+    if removed:
+        style += " strike dim"
     if label is None:
         return plain(text, style)
-    return Text.assemble(
-        plain(text, f"{style} bold reverse"), plain(f"/{label}" * bool(label), f"{style} italic")
-    )
+    drawn = plain(text, f"{style} bold reverse")
+    return Text.assemble(drawn, plain(f"/{label}", f"{style} italic")) if label else drawn
+
+
+def _bracketed(stretch: Stretch) -> str:
+    text = stretch.text
+    if stretch.label is not None:
+        text = f"[[{text}|{stretch.label}]]" if stretch.label else f"[[{text}]]"
+    if stretch.removed:
+        return f"[-{text}-]"
+    return f"{{+{text}+}}" if is_new(stretch) else text
