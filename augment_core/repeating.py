@@ -15,17 +15,17 @@ def check_repeat(recorded: Mapping[str, Any], described: Mapping[str, Any], repo
     """Stop at a file that is not the one which the manifest means, or warn if the user chose it.
 
     `recorded` is empty unless a manifest is repeated. It holds the manifest's `path`, `settings`
-    and `inputs` (their hashes), and whether the user `chose_inputs` and `chose_files`.
+    and `inputs` (their hashes), and whether the user `chose_files` besides the inputs.
     """
     if not recorded:
         return
     path = recorded["path"]
     if [file.sha256 for file in report.files] != recorded["inputs"]:
         names = ", ".join(dict.fromkeys(file.name for file in report.files))
-        fault = f"The input ({names}) is not the one that {path} records"
-        if not recorded["chose_inputs"]:
-            raise DataError(f"{fault}. Name the input to use.")
-        report.notify(f"{fault}, so the rows may differ from that run's.")
+        report.notify(
+            f"The input ({names}) is not the one that {path} records, so the rows may differ "
+            "from that run's."
+        )
 
     as_stored = orjson.loads(orjson.dumps(described))
     for key, digest in recorded["settings"].items():

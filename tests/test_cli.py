@@ -1,12 +1,14 @@
 import os
 import pty
+import re
 import subprocess
 import sys
 
 import pytest
 
 import textmosaic
-from support import COMMAND, SAMPLES, run_process
+from support import COMMAND, SAMPLES, run_process, write_jsonl
+from textmosaic.commands import COMMANDS
 
 QA = ("augment", SAMPLES / "qa_flat.jsonl", "--task", "qa", "--method")
 
@@ -57,7 +59,7 @@ def test_names_ignore_case(cli):
 
 def test_version_help_and_methods(cli):
     assert cli("--version").out == f"textmosaic {textmosaic.__version__}\n"
-    for command in ("augment", "preview", "validate", "methods", "score", "ensemble", "trial"):
+    for command in COMMANDS:
         assert "Example" in cli(command, "--help").out
     listed = {method["name"]: method for method in cli("methods", "--json").json}
     assert listed["xri"]["options"] == {"alpha": 0.5, "n": 3, "partners": "careful", "p": 1}
@@ -89,4 +91,25 @@ def test_a_small_job_imports_nothing_heavy(tmp_path):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "pyarrow" in imported
-    assert not imported & {"spacy", "datasets", "torch", "ray", "tokenizers"}
+    assert not imported & {"spacy", "datasets", "torch", "ray", "tokenizers", "openai", "openpyxl"}
+    assert not imported & {"augment_core.trial", "augment_core.scoring", "augment_core.validate"}
+
+
+def test_quiet_leaves_only_results_warnings_and_errors(cli, tmp_path):
+    loud, quiet = cli(*QA, "mosaic"), cli(*QA, "mosaic", "-q")
+    assert (quiet.out, quiet.err) == (loud.out, "")
+    assert "Wrote" in cli(*QA, "mosaic").err
+    assert "cannot fit" in cli(*QA, "none", "--max-length", 5, "--quiet").err
+    path = write_jsonl(tmp_path / "a.jsonl", [{"text": "Fine.", "label": "a"}, {"label": "b"}])
+    flags = ("augment", path, "--task", "classification", "--method", "none", "-q")
+    assert cli(*flags).err.startswith("Error:")
+    [warning] = cli(*flags, "--on-error", "skip").err.splitlines()
+    assert "Skipped 1 bad record" in warning
+    assert all("--quiet" in cli(command, "--help").out for command in COMMANDS)
+
+
+def test_the_help_of_augment_shows_the_common_flags_first(cli):
+    shown = cli("augment", "--help").out
+    order = ("--task", "--method", "--epochs", "--output", "--max-length", "--encoding", "--ray")
+    places = [re.search(rf"│[ *]+{flag} ", shown).start() for flag in order]
+    assert places == sorted(places)

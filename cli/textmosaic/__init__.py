@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 from augment_core import __version__
 from augment_core.errors import DataError, RunError, TextmosaicError, UsageError
-from textmosaic.api import EpochDataset, Options, TextmosaicWarning, augment
+from textmosaic.api import augment, augment_dataset, split
+from textmosaic.calls import Options, TextmosaicWarning
+from textmosaic.epoch_dataset import EpochDataset
 
 if TYPE_CHECKING:
     from textmosaic.trainer import EpochCallback as EpochCallback
@@ -20,6 +22,8 @@ __all__ = [
     "UsageError",
     "__version__",
     "augment",
+    "augment_dataset",
+    "split",
 ]
 
 

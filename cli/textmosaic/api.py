@@ -1,124 +1,126 @@
-"""The Python API: the rows that `textmosaic augment` writes, without the files."""
+"""The Python API: the rows that the commands write, without the files."""
 
-import multiprocessing
-import operator
-import os
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from multiprocessing.context import get_spawning_popen
-from typing import TYPE_CHECKING, Any, TypedDict
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
 
 from augment_core.declare import declared
-from augment_core.epoch.batches import Epoch
-from augment_core.errors import UsageError, plural, unknown
-from augment_core.job import Job, prepare
-from augment_core.readers.model import Report
-from augment_core.settings import Settings
+from augment_core.epoch.batches import Epoch, schema_of
+from augment_core.job import Job
+from augment_core.readers.options import ReadSettings
+from augment_core.splitting.parts import DEV_SIZE, held_out_sizes, make_split
+from augment_core.tasks.spec import Columns, as_dicts
+from textmosaic.calls import naming_keywords, prepare_job, row_notices, warn, with_config
+from textmosaic.keywords import make_settings
+from textmosaic.notices import columns_not_carried, reading_notices
+from textmosaic.python_data import Data, as_inputs, is_from_datasets
 
 Row = dict[str, Any]
-PathLike = str | os.PathLike[str]
-# A path, a list of paths, dicts in any layout that a JSONL file may have, or a datasets.Dataset.
-Data = PathLike | Sequence[PathLike] | Iterable[Mapping[str, Any]]
+
+_SPLIT_KEYWORDS = (*declared(ReadSettings), "seed", "lang", "dev", "test", "group")
 
 
-_OPTIONS = {
-    name: one.type
-    for name, one in declared(Settings).items()
-    if name not in ("task", "method", "epochs")
-}
-# The flags of `textmosaic augment` that decide its rows, as keywords with the same defaults.
-if TYPE_CHECKING:
-    Options = dict[str, Any]  # a type checker cannot follow a TypedDict that is built at run time
-else:
-    Options = TypedDict("Options", _OPTIONS, total=False)
+def augment(
+    data: Data,
+    *,
+    task: str | None = None,
+    method: str | None = None,
+    epochs: int | None = None,
+    **options: Any,
+) -> list[Row]:
+    """Every row of every epoch, in the order that the command writes them.
 
-
-class TextmosaicWarning(UserWarning):
-    """A notice that the command would print, such as a count of skipped records."""
-
-
-def augment(data: Data, *, task: str, method: str, epochs: int = 1, **options: Any) -> list[Row]:
-    """Every row of every epoch, in the order that the command writes them."""
-    job = _prepare(data, task, method, epochs, options)
-    return [row for number in range(epochs) for row in Epoch(job, number).dicts()]
-
-
-class EpochDataset:
-    """One epoch at a time, made on demand. It works as a PyTorch map-style data set.
-
-    `transform` is applied to each row as it is fetched, for instance to tokenize it.
+    `task` and `method` are needed, unless a `config` gives them. `epochs` is 1 by default.
     """
-
-    def __init__(
-        self,
-        data: Data,
-        *,
-        task: str,
-        method: str,
-        transform: Callable[[Row], Any] | None = None,
-        **options: Any,
-    ) -> None:
-        self._job = _prepare(data, task, method, 1, options)
-        self._transform = transform
-        # In shared memory, so that set_epoch reaches a DataLoader's persistent workers too.
-        self._number: Any = multiprocessing.RawValue("q", 0)
-        self._made: Epoch | None = None
-
-    @property
-    def epoch(self) -> int:
-        return int(self._number.value)
-
-    def set_epoch(self, epoch: int) -> None:
-        if not 0 <= epoch < 2**31:
-            raise UsageError(f"Epochs count from 0; {epoch} is not one.")
-        self._number.value = epoch
-
-    def __len__(self) -> int:
-        return len(self._current())
-
-    def __getitem__(self, index: int) -> Any:
-        epoch = self._current()
-        index = range(len(epoch))[operator.index(index)]
-        return self._finish(next(epoch.dicts(index, index + 1)))
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(self._finish, self._current().dicts())
-
-    def __getstate__(self) -> dict[str, Any]:
-        # Shared memory can only be handed to a process as it starts. Other copies stand alone.
-        number = self._number if get_spawning_popen() else self.epoch
-        return {**vars(self), "_number": number, "_made": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if isinstance(self._number, int):
-            self._number = multiprocessing.RawValue("q", self._number)
-
-    def _current(self) -> Epoch:
-        if self._made is None or self._made.number != self.epoch:
-            self._made = Epoch(self._job, self.epoch)
-        return self._made
-
-    def _finish(self, row: Row) -> Any:
-        return self._transform(row) if self._transform else row
+    counts: Counter[str] = Counter()
+    with naming_keywords():
+        job, notices = prepare_job(data, dict(options, task=task, method=method, epochs=epochs))
+        rows = _as_rows(job, counts)
+    warn([*notices, *row_notices(job, counts)])
+    return rows
 
 
-def _prepare(data: Data, task: str, method: str, epochs: int, options: Options) -> Job:
-    for name in options.keys() - _OPTIONS.keys():
-        raise unknown("option", name, _OPTIONS)
-    is_paths = (
-        isinstance(data, list | tuple)
-        and data
-        and all(isinstance(p, str | os.PathLike) for p in data)
+def augment_dataset(
+    data: Data,
+    *,
+    task: str | None = None,
+    method: str | None = None,
+    epochs: int | None = None,
+    **options: Any,
+) -> Any:
+    """The rows of `augment` as a `datasets.Dataset`, with the input's ClassLabel features."""
+    counts: Counter[str] = Counter()
+    with naming_keywords():
+        job, notices = prepare_job(data, dict(options, task=task, method=method, epochs=epochs))
+        dataset = _as_dataset(job, counts, data)
+    warn([*notices, *row_notices(job, counts)])
+    return dataset
+
+
+def split(
+    data: Data,
+    *,
+    task: str | None = None,
+    dev: int | float | str | None = None,
+    test: int | float | str | None = None,
+    group: str | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """The rows of the "train", "dev" and "test" sets. A `datasets.Dataset` gives a `DatasetDict`.
+
+    A size is a count, or a share such as "20%" or 0.2. By default `dev` is 20% and `test` is 0.
+    """
+    with naming_keywords():
+        keywords = dict(options, task=task, dev=dev, test=test, group=group)
+        values = with_config("split", keywords, _SPLIT_KEYWORDS)
+        sizes = held_out_sizes(values.pop("dev", DEV_SIZE), values.pop("test", None))
+        column = str(values.pop("group")) if "group" in values else None
+        made = make_split(as_inputs(data), make_settings(values), sizes, column)
+        jobs = {part: made.job_of(part) for part in made.positions}
+    warn([*reading_notices(made.report), *columns_not_carried(made.report)])
+    if not is_from_datasets(data):
+        return {part: _as_rows(job, Counter()) for part, job in jobs.items()}
+    import datasets
+
+    parts: dict[str, Any] = datasets.DatasetDict(
+        {part: _as_dataset(job, Counter(), data) for part, job in jobs.items()}
     )
-    report = Report()
-    settings = Settings(task=task, method=method, epochs=epochs, **options)
-    job = prepare(data if is_paths else [data], settings, report)  # type: ignore[arg-type]
-    for left in (report.problems, report.unusable):
-        if left:
-            report.notify(f"Left out {plural(len(left), 'record')}. The first: {left[0]}")
-    if report.repaired:
-        report.notify(f"Repaired {plural(report.repaired, 'offset')}.")
-    for notice in report.notices:
-        warnings.warn(notice, TextmosaicWarning, stacklevel=3)
-    return job
+    return parts
+
+
+def _batches(job: Job, counts: Counter[str]) -> Iterator[Columns]:
+    """The batches of all the job's epochs. Their counts are added to `counts`."""
+    for number in range(job.settings.epochs):
+        for batch in Epoch(job, number).batches():
+            counts.update(batch.counts)
+            yield batch.columns
+
+
+def _as_rows(job: Job, counts: Counter[str]) -> list[Row]:
+    return [row for columns in _batches(job, counts) for row in as_dicts(columns)]
+
+
+def _as_dataset(job: Job, counts: Counter[str], source: Any) -> Any:
+    import datasets
+
+    schema = schema_of(job)
+    batches = [pa.record_batch(columns, schema=schema) for columns in _batches(job, counts)]
+    features = datasets.Features.from_arrow_schema(schema)
+    # The schema names the classes of the labels. Those of a kept column, only the source knows.
+    carried = {*job.corpus.kept, *job.corpus.tagging.token_columns} - set(job.corpus.class_labels)
+    for name, feature in _features_of(source, job.settings.split).items():
+        own_type = datasets.Features({name: feature}).arrow_schema.field(name).type
+        if name in carried and own_type == schema.field(name).type:
+            features[name] = feature
+    table = pa.Table.from_batches(batches, schema)
+    return datasets.Dataset(table, info=datasets.DatasetInfo(features=features))
+
+
+def _features_of(source: Any, split_name: str | None) -> dict[str, Any]:
+    if not is_from_datasets(source):
+        return {}
+    if isinstance(source, dict):
+        source = source.get(split_name or "train", next(iter(source.values())))
+    return source.features or {}

@@ -12,8 +12,17 @@ import typer
 
 from augment_core import __version__
 from augment_core.errors import TextmosaicError, UsageError
-from textmosaic.commands import augment, ensemble, methods, preview, score, trial, validate
-from textmosaic.terminal import tell
+from textmosaic.commands import COMMANDS
+from textmosaic.common_flags import add_command
+from textmosaic.terminal import tell_error
+
+_EXAMPLES = """Examples:
+
+textmosaic split reviews.csv --task classification --dev 20% -o data/
+
+textmosaic preview train.conll --task ner --method mosaic
+
+textmosaic augment train.json --task qa --method mosaic --epochs 10 -o out/"""
 
 _OUT_OF_MEMORY = (
     "Out of memory. Try fewer --workers, a --sample, or a lower --max-length; "
@@ -28,17 +37,21 @@ _WORDS_FOR_NO_MEMORY = (
     "can't start new thread",
 )
 
-app = typer.Typer(
-    help="Label-safe, reproducible augmentation for QA, NER, summarization and classification.",
-    epilog=augment.EXAMPLES,
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for module in (augment, preview, validate, methods, score, ensemble, trial):
-    name = module.__name__.rpartition(".")[2]
-    app.command(name, epilog=module.EXAMPLES)(getattr(module, name))
+
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """With only the command that the arguments name, since importing the others takes time."""
+    app = typer.Typer(
+        help="Label-safe, reproducible augmentation for QA, NER, summarization and classification.",
+        epilog=_EXAMPLES,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        add_command(app, name)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,7 +60,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool,
@@ -62,20 +74,21 @@ def _root(
 def run(arguments: list[str] | None = None) -> int:
     """Run the command, and give its exit status."""
     try:
+        app = _app_for(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="textmosaic")
     except SystemExit as stop:
         # Typer and Rich answer a closed pipe with status 1, but `| head` is no failure.
         return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except TextmosaicError as error:
-        tell(f"Error: {error}", "red")
+        tell_error(error)
         return 2 if isinstance(error, UsageError) else 1
     except Exception as error:
         if _is_out_of_memory(error):
             # The frames that the error came through still hold the memory that ran out.
             traceback.clear_frames(error.__traceback__)
-            tell(f"Error: {_OUT_OF_MEMORY}", "red")
+            tell_error(_OUT_OF_MEMORY)
         elif isinstance(error, OSError):
-            tell(f"Error: {error}", "red")
+            tell_error(error)
         else:
             raise
         return 1
@@ -99,4 +112,5 @@ def main() -> None:
         sys.stdout.flush()
     except OSError:
         os._exit(status)  # or Python would try again on its way out, and complain
+    gc.freeze()  # a last search for cycles among all modules would only delay the exit
     sys.exit(status)

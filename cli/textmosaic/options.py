@@ -7,18 +7,29 @@ from dataclasses import Field
 from functools import wraps
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from augment_core.declare import declaration_of, declared, default_of, flag_of
+from augment_core.declare import (
+    COMMON,
+    LENGTH,
+    READING,
+    ROWS,
+    declaration_of,
+    declared,
+    default_of,
+    flag_of,
+)
 from augment_core.errors import UsageError
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
+from textmosaic.keywords import make_settings
 
 Command = Callable[..., None]
 
 READ_SETTINGS = tuple(declared(ReadSettings))
 ALL_SETTINGS = tuple(declared(Settings))
-_REQUIRED = ("task", "method")
+REQUIRED = ("task", "method")
+_GROUPS = (COMMON, ROWS, LENGTH, READING)  # in the order that --help shows them
 
 
 def option(
@@ -45,24 +56,38 @@ def takes_settings(
     With `optional`, --task may be left out, and `settings` is then None.
     """
     chosen = [name for name in names if name not in without]
+    chosen.sort(key=_place_in_help)
     flags = [_flag(declared(Settings)[name], optional) for name in chosen]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def with_settings(**arguments: Any) -> None:
+        def with_settings(context: Context, **arguments: Any) -> None:
             values = {name: arguments.pop(name) for name in chosen}
             given = {name: value for name, value in values.items() if value is not None}
-            command(settings=Settings(**given) if "task" in given else None, **arguments)
+            given |= context.obj or {}  # what --config gives for the flags that were left out
+            command(settings=make_settings(given) if "task" in given else None, **arguments)
 
         # The flags take the place of the `settings` parameter, which sets their order in --help.
-        parameters: list[inspect.Parameter] = []
+        context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)
+        parameters = [context]
         for own in inspect.signature(command).parameters.values():
             parameters += flags if own.name == "settings" else [own.replace(kind=own.KEYWORD_ONLY)]
-        with_settings.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        with_settings.__annotations__ = {one.name: one.annotation for one in parameters}
+        set_parameters(with_settings, parameters)
+        with_settings.setting_names = chosen  # type: ignore[attr-defined]
         return with_settings
 
     return decorate
+
+
+def _place_in_help(name: str) -> int:
+    group = declaration_of(declared(Settings)[name]).group
+    return _GROUPS.index(group) if group in _GROUPS else len(_GROUPS)
+
+
+def set_parameters(command: Command, parameters: list[inspect.Parameter]) -> None:
+    """Make these the parameters from which typer builds the command's flags."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {one.name: one.annotation for one in parameters}
 
 
 def _flag(one: Field[Any], optional: bool) -> inspect.Parameter:
@@ -72,9 +97,9 @@ def _flag(one: Field[Any], optional: bool) -> inspect.Parameter:
         kind = list[str] | None
     elif one.type in (bool, int, int | None):
         kind = one.type
-    if default is True:
+    if isinstance(default, bool):  # --no-X also undoes what a config sets
         name = f"{name}/--no-{name.removeprefix('--')}"
-    if one.name in _REQUIRED:
+    if one.name in REQUIRED:
         default = None if optional else inspect.Parameter.empty
     elif default in ((), {}):
         default = None

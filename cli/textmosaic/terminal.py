@@ -14,6 +14,16 @@ from rich.text import Text
 
 # Control characters, direction overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_quiet = False
+
+
+def set_quiet(quiet: bool) -> None:
+    global _quiet
+    _quiet = quiet
+
+
+def is_quiet() -> bool:
+    return _quiet
 
 
 def escaped(text: str) -> str:
@@ -37,13 +47,26 @@ def say(text: object = "", style: str = "") -> None:
 
 
 def tell(text: object = "", style: str = "") -> None:
-    """A line about the run, on stderr."""
-    console(stderr=True).print(plain(text, style), soft_wrap=True)
+    """A line about the run, on stderr. --quiet drops it."""
+    if not _quiet:
+        _to_stderr(text, style)
+
+
+def tell_warning(text: object) -> None:
+    _to_stderr(text, "yellow")
 
 
 def tell_notices(notices: Iterable[str]) -> None:
     for notice in notices:
-        tell(f"Note: {notice}", "yellow")
+        tell_warning(f"Note: {notice}")
+
+
+def tell_error(error: object) -> None:
+    _to_stderr(f"Error: {error}", "red")
+
+
+def _to_stderr(text: object, style: str) -> None:
+    console(stderr=True).print(plain(text, style), soft_wrap=True)
 
 
 def say_json(value: Any) -> None:
@@ -71,7 +94,7 @@ class Bar:
         self._progress: Any = None
 
     def start(self, rows: int) -> None:
-        if self._hidden or not sys.stderr.isatty():
+        if self._hidden or _quiet or not sys.stderr.isatty():
             return
         from rich import progress
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from augment_core.errors import require
-from textmosaic.api import EpochDataset
+from textmosaic.epoch_dataset import EpochDataset
 
 _TrainerCallback: Any = require("transformers", "train", "EpochCallback").TrainerCallback
 

@@ -16,7 +16,7 @@ from augment_core.settings import Settings
 from augment_core.writers import FORMATS
 from textmosaic import options as shared
 from textmosaic.options import option
-from textmosaic.terminal import progress_bar, say_json, tell, tell_notices
+from textmosaic.terminal import progress_bar, say_json, tell, tell_notices, tell_warning
 
 EXAMPLES = """Examples:
 
@@ -41,7 +41,6 @@ def augment(
             "--output",
             "-o",
             metavar="PATH",
-            panel=_WRITING,
         ),
     ] = None,
     format_name: Annotated[
@@ -54,9 +53,7 @@ def augment(
         ),
     ] = None,
     shard_size: Annotated[int, option("Most rows in a shard.", panel=_WRITING)] = SHARD_SIZE,
-    overwrite: Annotated[
-        bool, option("Replace an earlier run's files.", "--overwrite", panel=_WRITING)
-    ] = False,
+    overwrite: Annotated[bool, option("Replace an earlier run's files.", "--overwrite")] = False,
     as_json: Annotated[
         bool, option("With -o, print the counts as JSON.", "--json", panel=_WRITING)
     ] = False,
@@ -98,7 +95,8 @@ def augment(
     if as_json:
         say_json(_figures(job, outcome, report, target))
     else:
-        _tell_summary(job, outcome, report, target)
+        _tell_what_was_read(job, report, target)
+        _tell_what_was_written(job, outcome, target)
 
 
 def _figures(job: Job, outcome: Outcome, report: Report, output: Output) -> dict[str, Any]:
@@ -124,8 +122,7 @@ def _warnings(job: Job, outcome: Outcome) -> list[str]:
     return [*warnings, *row_warnings(job, outcome.counts)]
 
 
-def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) -> None:
-    counts, settings = outcome.counts, job.settings
+def _tell_what_was_read(job: Job, report: Report, output: Output) -> None:
     formats = ", ".join(dict.fromkeys(file.format for file in report.files if file.records))
     scheme = f", {job.corpus.tagging.scheme.name}" if job.corpus.tokenized else ""
     records = sum(file.records for file in report.files)
@@ -137,37 +134,43 @@ def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) ->
         if role != name and role not in ("id", "answers")
     ]:
         tell(f"  Took {', '.join(renamed)}.")
-    saved = f"Saved in {output.path / manifest.SKIPPED}" if output.path and output.is_folder else ""
+    saved = (
+        f" Saved in {output.path / manifest.SKIPPED}" if output.path and output.is_folder else ""
+    )
     for left, what in ((report.problems, "bad record"), (report.unusable, "unusable record")):
         if left:
-            tell(f"  Skipped {plural(len(left), what)}, such as {left[0]}. {saved}".rstrip())
+            tell_warning(f"  Skipped {plural(len(left), what)}, such as {left[0]}.{saved}")
     if report.repaired:
-        tell(f"  Repaired {plural(report.repaired, 'offset')}.")
-    if report.left_out:
-        tell(f"  Columns left out: {', '.join(report.left_out)}. --keep NAME carries one.")
+        tell_warning(f"  Repaired {plural(report.repaired, 'offset')}.")
+    # The readers have a notice of their own for a column that points at spans or positions.
+    if columns := [name for name in report.left_out if name not in report.pointers]:
+        tell(f"  Columns left out: {', '.join(columns)}. --keep NAME carries one.")
 
+
+def _tell_what_was_written(job: Job, outcome: Outcome, output: Output) -> None:
+    counts = outcome.counts
     if outcome.awaited_shards:
         tell(
             f"Rank {output.rank} is done. {plural(outcome.awaited_shards, 'shard')} of other "
             "ranks must follow; the last to finish writes the manifest."
         )
         return
-    where = f"{output.path}{os.sep * output.is_folder}" if output.path else "stdout"
-    shards = (
-        f" in {plural(outcome.shards, f'{output.format.name} shard')}" if output.is_folder else ""
-    )
-    rows, epochs = plural(counts["rows"], "row"), plural(settings.epochs, "epoch")
-    tell(f"Wrote {rows} ({epochs}){shards} to {where}", "green")
-    details = {
-        "were kept from an earlier run": outcome.reused_shards,
-        "had no harmless partner, and took the least harmful": counts["risky_partners"],
-        "were cropped to fit --max-length": counts["trimmed"],
-        "cannot fit --max-length, and stand unchanged": counts["too_long"],
-    }
+    where = f"to {output.path or 'stdout'}"
+    if output.is_folder:
+        where = f"in {plural(outcome.shards, f'{output.format.name} shard')} {where}{os.sep}"
+    rows, epochs = plural(counts["rows"], "row"), plural(job.settings.epochs, "epoch")
+    tell(f"Wrote {rows} ({epochs}) {where}", "green")
     tell(f"  Unchanged rows: {counts['unchanged']:,}")
-    for index, (what, count) in enumerate(details.items()):
+    details = {
+        "Shards that were kept from an earlier run": outcome.reused_shards,
+        "Rows that had no harmless partner, and took the least harmful": counts["risky_partners"],
+        "Rows that were cropped to fit --max-length": counts["trimmed"],
+    }
+    for what, count in details.items():
         if count:
-            tell(f"  {'Rows' if index else 'Shards'} that {what}: {count:,}")
+            tell(f"  {what}: {count:,}")
+    if count := counts["too_long"]:
+        tell_warning(f"  Rows that cannot fit --max-length, and stand unchanged: {count:,}")
     if output.path and output.format.opens_in_datasets:
         builder = "json" if output.format.name == "jsonl" else output.format.name
         path = json.dumps(str(output.path), ensure_ascii=False)

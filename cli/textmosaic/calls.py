@@ -1,0 +1,92 @@
+"""The door of the Python API: keywords become settings, and messages about flags name keywords."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from augment_core.declare import declared
+from augment_core.epoch.advice import row_warnings
+from augment_core.errors import TextmosaicError, UsageError, plural, unknown
+from augment_core.job import Job, prepare
+from augment_core.readers.model import Report
+from augment_core.settings import Settings
+from textmosaic.config import read_config
+from textmosaic.keywords import in_keywords, make_settings
+from textmosaic.notices import reading_notices
+from textmosaic.python_data import Data, as_inputs
+
+_OPTIONS = {
+    name: one.type
+    for name, one in declared(Settings).items()
+    if name not in ("task", "method", "epochs")
+}
+# The flags of `textmosaic augment` that decide its rows, as keywords with the same defaults.
+if TYPE_CHECKING:
+    Options = dict[str, Any]  # a type checker cannot follow a TypedDict that is built at run time
+else:
+    Options = TypedDict("Options", {**_OPTIONS, "config": str | os.PathLike[str]}, total=False)
+
+_OTHER_KEYWORDS = ("config", "dev", "test", "group")
+
+
+class TextmosaicWarning(UserWarning):
+    """A notice that the command would print, such as a count of skipped records."""
+
+
+@contextmanager
+def naming_keywords() -> Iterator[None]:
+    """Errors that pass through name keywords where they named flags."""
+    try:
+        yield
+    except TextmosaicError as error:
+        error.args = (in_keywords(str(error), _OTHER_KEYWORDS),)
+        # The errors behind it are mostly ours too, and would show the flags again.
+        while isinstance(error.__cause__, TextmosaicError):
+            error.__cause__ = error.__cause__.__cause__
+        raise
+
+
+def warn(notices: Iterable[str]) -> None:
+    """For a public function to call, so that each warning points at the line of its caller."""
+    for notice in notices:
+        warnings.warn(in_keywords(notice, _OTHER_KEYWORDS), TextmosaicWarning, stacklevel=3)
+
+
+def with_config(
+    command: str, keywords: Mapping[str, Any], allowed: Collection[str]
+) -> dict[str, Any]:
+    """The keywords that are not None, and for the others what their `config` says."""
+    for name in keywords:
+        if name not in (*allowed, "config"):
+            raise unknown("option", name, [*allowed, "config"])
+    values = {name: value for name, value in keywords.items() if value is not None}
+    if path := values.pop("config", None):
+        given = [*values, "input"]
+        config = read_config(os.fspath(path), command, given, allowed)
+        values |= {key: value for key, value in config.values.items() if key in allowed}
+        values |= config.provenance(given)
+    for name in ("task", "method"):
+        if name in allowed and name not in values:
+            raise UsageError(f"Give --{name}, or a --config that has it.")
+    return values
+
+
+def prepare_job(data: Data, keywords: Mapping[str, Any]) -> tuple[Job, list[str]]:
+    """The job, and the notices from reading its data."""
+    settings = make_settings(with_config("augment", keywords, declared(Settings)))
+    report = Report()
+    job = prepare(as_inputs(data), settings, report)
+    return job, reading_notices(report)
+
+
+def row_notices(job: Job, counts: Counter[str]) -> list[str]:
+    notices = row_warnings(job, counts)
+    if counts["too_long"]:
+        notices.append(
+            f"{counts['too_long']:,} of {plural(counts['rows'], 'row')} cannot fit --max-length, "
+            "and stand unchanged."
+        )
+    return notices

@@ -1,0 +1,126 @@
+"""The flags that act around a command rather than in it: --quiet and --config."""
+
+import importlib
+import inspect
+from collections.abc import Collection, Mapping
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from augment_core.declare import declared
+from augment_core.output.destination import plan_output
+from augment_core.settings import Settings
+from textmosaic import terminal
+from textmosaic.commands import COMMANDS
+from textmosaic.config import Config, key_for, read_config
+from textmosaic.options import REQUIRED, Command, option, set_parameters
+
+_CONFIG_HELP = "Take flags from a TOML file, or repeat the run of a manifest.json."
+_QUIET_HELP = "Print only results, warnings and errors."
+
+
+def add_command(app: typer.Typer, name: str) -> None:
+    module = importlib.import_module(f"textmosaic.commands.{name}")
+    command = _with_common_flags(getattr(module, name))
+    app.command(name, cls=_ConfiguredCommand, epilog=module.EXAMPLES)(command)
+
+
+def _with_common_flags(command: Command) -> Command:
+    flags = {"quiet": (False, Annotated[bool, option(_QUIET_HELP, "--quiet", "-q")])}
+    if hasattr(command, "setting_names"):
+        config = Annotated[str | None, option(_CONFIG_HELP, metavar="FILE")]
+        flags = {"config": (None, config), **flags}  # type: ignore[dict-item]
+
+    @wraps(command)
+    def without_them(**arguments: Any) -> None:
+        command(**{name: value for name, value in arguments.items() if name not in flags})
+
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (default, kind) in flags.items()
+    ]
+    set_parameters(without_them, [*inspect.signature(command).parameters.values(), *added])
+    return without_them
+
+
+class _ConfiguredCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # A first look at the command line, since a config stands in only for what it leaves out.
+        parsed, _, _ = self.make_parser(ctx).parse_args(list(args))
+        typed = {
+            name: value
+            for name, value in parsed.items()
+            if isinstance(value, str | bool | list | tuple) and value != ()
+        }
+        terminal.set_quiet("quiet" in typed)
+        if "config" in typed and "help" not in typed:
+            self._configure(ctx, typed)
+        return super().parse_args(ctx, args)
+
+    def _configure(self, ctx: Any, typed: Mapping[str, Any]) -> None:
+        parameters = _parameters_by_key(self)
+        given = {key: typed[one.name] for key, one in parameters.items() if one.name in typed}
+        if "compare" in given:
+            given["method"] = given["compare"]
+        config = read_config(str(typed["config"]), str(self.name), given, parameters)
+        values = dict(config.values)
+        if config.manifest:
+            values |= self._as_the_manifest_ran(config, given, parameters)
+        if "compare" in parameters and "method" in values:
+            values.setdefault("compare", values.pop("method"))
+        terminal.set_quiet(bool(given.get("quiet") or values.get("quiet")))
+        if unused := [key for key in values if key not in parameters]:
+            terminal.tell(f"{self.name} does not use {', '.join(unused)} from {config.path}.")
+
+        # Settings go straight to `takes_settings`, as lists and tables that no flag could spell.
+        setting_names = self.callback.setting_names  # type: ignore[union-attr]
+        settings = {key: value for key, value in values.items() if key in setting_names}
+        ctx.obj = {**settings, **config.provenance(given)}
+        ctx.default_map = {
+            one.name: _as_typed(values[key], one)
+            for key, one in parameters.items()
+            if key in values and (key not in settings or key in REQUIRED)
+        }
+
+    def _as_the_manifest_ran(
+        self, config: Config, given: Mapping[str, Any], parameters: Collection[str]
+    ) -> dict[str, Any]:
+        """The manifest's input, and its format if the output is a folder again."""
+        assert config.manifest is not None
+        values: dict[str, Any] = {}
+        if "input" in parameters and "input" not in given:
+            values["input"] = config.manifest.find_inputs()
+        if "shard_size" in parameters:
+            task = config.values.get("task") or given["task"]
+            if plan_output(task.lower(), given.get("output")).is_folder:
+                values |= config.manifest.folder_layout()
+        return {key: value for key, value in values.items() if key not in given}
+
+
+def config_keys() -> list[str]:
+    """Every key that some command takes from a config."""
+    app = typer.Typer(add_completion=False)
+    for name in COMMANDS:
+        add_command(app, name)
+    commands = typer.main.get_command(app).commands.values()  # type: ignore[attr-defined]
+    keys = [key for command in commands for key in _parameters_by_key(command)]
+    return [key for key in dict.fromkeys([*declared(Settings), *keys]) if key != "config"]
+
+
+def _parameters_by_key(command: Any) -> dict[str, Any]:
+    return {
+        key_for(max(one.opts, key=len).removeprefix("--")): one
+        for one in command.params
+        if one.name == "inputs" or one.param_type_name == "option"
+    }
+
+
+def _as_typed(value: Any, parameter: Any) -> Any:
+    """A config's value as the command line would give it, for typer to check."""
+    if parameter.multiple or parameter.nargs == -1:
+        return list(map(str, value if isinstance(value, list) else [value]))
+    if isinstance(value, list | dict):
+        raise typer.BadParameter("the config gives several values; give one.", param=parameter)
+    return str(value)

@@ -1,0 +1,82 @@
+"""Reading --config: a TOML file of flags, or the manifest of a run to repeat."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from augment_core import manifest
+from augment_core.declare import declared, flag_of
+from augment_core.errors import UsageError, unknown
+from augment_core.settings import Settings
+from textmosaic.commands import COMMANDS
+from textmosaic.recorded_run import RecordedRun
+
+# A key is a flag's name or the API's keyword. Where the two differ, both mean the setting.
+_SYNONYMS = {
+    "inputs": "input",
+    **{flag_of(one)[2:].replace("-", "_"): name for name, one in declared(Settings).items()},
+}
+_SUBSETS = ("sample", "per_label")  # they exclude each other, so a flag for one wins over both
+
+
+class Config(NamedTuple):
+    path: Path
+    values: dict[str, Any]  # by key, less what the user gave directly
+    manifest: RecordedRun | None = None
+
+    def provenance(self, given: Collection[str]) -> dict[str, Any]:
+        """For `Settings`: the file that no output may replace, and the hashes to check."""
+        recorded = self.manifest.hashes(given) if self.manifest else {}
+        return {"files": (str(self.path),), "recorded": recorded}
+
+
+def key_for(name: str) -> str:
+    key = name.strip().lower().replace("-", "_")
+    return _SYNONYMS.get(key, key)
+
+
+def read_config(name: str, command: str, given: Collection[str], keys: Collection[str]) -> Config:
+    """`given` are the keys that the user gave directly, and `keys` all that the command takes."""
+    if any(key in given for key in _SUBSETS):
+        given = [*given, *_SUBSETS]
+    path = Path(name) / manifest.NAME if Path(name).is_dir() else Path(name)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"--config cannot open {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise UsageError(f"{path} is not UTF-8 text. --config takes TOML or a manifest.") from None
+    # TOML may load plugins, so a file that passes for a manifest is never read as TOML.
+    if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+        run = RecordedRun(path, text)
+        return Config(path, run.settings(given, keys), run)
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f'{path} is not valid TOML: {error}. Quote text: task = "qa".') from None
+    sections = {name: table.pop(name) for name in COMMANDS if isinstance(table.get(name), dict)}
+    values = _by_key(table, path, keys) | _by_key(sections.get(command, {}), path, keys)
+    return Config(path, {key: value for key, value in values.items() if key not in given})
+
+
+def _by_key(table: Mapping[str, Any], path: Path, keys: Collection[str]) -> dict[str, Any]:
+    values = {}
+    for name, value in table.items():
+        key = key_for(name)
+        if key.startswith("no_") and key[3:] in declared(Settings) and isinstance(value, bool):
+            key, value = key[3:], not value
+        if key == "config" or (key not in keys and key not in declared(Settings)):
+            _refuse_unless_known(key, path)
+        if key in values:
+            raise UsageError(f"{path} gives {key} twice.")
+        values[key] = value
+    return values
+
+
+def _refuse_unless_known(key: str, path: Path) -> None:
+    """One file may serve several commands, so only a key that none of them takes is a mistake."""
+    from textmosaic.common_flags import config_keys  # which imports every command
+
+    if key not in (known := config_keys()):
+        raise UsageError(f"{path}: {unknown('key', key, [*known, *COMMANDS])}")

@@ -1,0 +1,112 @@
+"""Settings as keywords: checking values that no flag has parsed, and rewording messages."""
+
+import os
+import re
+import typing
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import Field
+from types import UnionType
+from typing import Any
+
+import numpy as np
+
+from augment_core.declare import declaration_of, declared, flag_of
+from augment_core.errors import UsageError, excerpt
+from augment_core.settings import Settings
+
+_BY_FLAG = {flag_of(one): one for one in declared(Settings).values()}
+_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+# Quoted text is matched too, so that a flag inside it is passed over: it is the user's own.
+_FLAG_OR_QUOTED = re.compile(
+    rf"(?<!\w)(?:{_QUOTED})|(?<![^\s(])(?P<flag>--[a-z]+(?:-[a-z]+)*)(?![\w/-]|\.\w)"
+    rf"(?: (?P<word>{_QUOTED}|[\w%=]+(?:[-,.][\w%=]+)*))?"
+)
+
+
+def make_settings(values: Mapping[str, Any]) -> Settings:
+    """From Python's or a config's values, which may be of any type."""
+    fields = declared(Settings)
+    checked = {
+        name: _checked(fields[name], value) if name in fields else value
+        for name, value in values.items()
+    }
+    return Settings(**checked)
+
+
+def _checked(field: Field[Any], value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    kinds = typing.get_args(field.type) if isinstance(field.type, UnionType) else (field.type,)
+    if value is None and type(None) in kinds:
+        return None
+    if bool in kinds:
+        expected, fits = "true or false", isinstance(value, int) and value in (0, 1)
+        value = bool(value) if fits else value
+    elif int in kinds:
+        expected = "a whole number or a share such as '40%'" if str in kinds else "a whole number"
+        is_whole = re.fullmatch(r"-?[0-9]{1,30}(\.0)?", str(value)) is not None
+        fits = is_whole or (str in kinds and isinstance(value, str))
+        value = int(str(value).removesuffix(".0")) if is_whole else value
+    elif str in kinds:
+        expected, fits = "text", isinstance(value, str)
+    else:
+        expected, fits = "text or a list of texts", isinstance(value, Iterable)
+        if fits and not isinstance(value, str | Mapping):
+            value = [str(item) for item in value]
+    if not fits:
+        raise UsageError(f"{flag_of(field)} takes {expected}, not {excerpt(value)}.")
+    return value
+
+
+def in_keywords(message: str, others: Collection[str] = ()) -> str:
+    """A message with `on_error="skip"` where it said --on-error skip.
+
+    `others` are the function's keywords that are no settings.
+    """
+
+    def reworded(match: re.Match[str]) -> str:
+        flag, word = match["flag"], match["word"]
+        if not flag:
+            return match[0]
+        rest = f" {word}" if word else ""
+        is_negated = flag not in _BY_FLAG and flag.startswith("--no-")
+        field = _BY_FLAG.get(flag.replace("--no-", "--", 1) if is_negated else flag)
+        if field is None:
+            name = flag[2:].replace("-", "_")
+            return f"`{name}`{rest}" if name in others else match[0]
+        if field.type is bool and word != "takes":
+            return f"{field.name}={not is_negated}{rest}"
+        if word and _is_value(field, word, match.string[match.end() :]):
+            return f"{field.name}={_as_python(word)}"
+        return f"`{field.name}`{rest}"
+
+    return _FLAG_OR_QUOTED.sub(reworded, message)
+
+
+def _is_value(field: Field[Any], word: str, after: str) -> bool:
+    """Whether the word after a flag is surely its value, and not the next word of the sentence."""
+    if not (word.isalpha() and word.islower()):
+        return True
+    if len(word) <= 3 and after[:1] in ("", *".,;:)"):
+        return True  # as in "Give --lang de."
+    has_fixed_choices = not declaration_of(field).may_name_file and not _takes(field, "?")
+    return has_fixed_choices and _takes(field, word)
+
+
+def _takes(field: Field[Any], word: str) -> bool:
+    tidy = declaration_of(field).tidy
+    try:
+        if tidy:
+            tidy(word)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
+def _as_python(word: str) -> str:
+    if word[0] in "'\"" or word.isdecimal():
+        return word
+    role, equals, name = word.partition("=")
+    return f'{{"{role}": "{name}"}}' if equals else f'"{word}"'

@@ -1,0 +1,73 @@
+"""Data as a notebook holds it, in the plain values that the readers take."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from augment_core.errors import DataError, UsageError
+from augment_core.readers.model import DEEPEST_KEPT_VALUE
+
+PathLike = str | os.PathLike[str]
+# A path, a list of paths, dicts in any layout that a JSONL file may have, a pandas DataFrame, or
+# a data set from `datasets`.
+Data = PathLike | Sequence[PathLike] | Iterable[Any]
+
+_PLAIN = (str, int, float, bool, type(None))
+
+
+def as_inputs(data: Any) -> list[Any]:
+    if isinstance(data, str | os.PathLike) or is_from_datasets(data):
+        return [data]
+    if (
+        isinstance(data, list | tuple)
+        and data
+        and all(isinstance(p, str | os.PathLike) for p in data)
+    ):
+        return list(data)
+    if isinstance(data, pa.Table):
+        data = data.to_pylist()
+    # Whoever holds a DataFrame has imported pandas, and nobody else should wait for it.
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        data = _rows_of(data)
+    if isinstance(data, Mapping) or not (hasattr(data, "__iter__") or hasattr(data, "__getitem__")):
+        raise UsageError(
+            "The data must be a path, a list of dicts, a DataFrame or a Dataset, "
+            f"not {type(data).__name__}."
+        )
+    return [map(_plain, data)]
+
+
+def is_from_datasets(data: object) -> bool:
+    return type(data).__module__.startswith("datasets.")
+
+
+def _rows_of(frame: Any) -> list[dict[str, Any]]:
+    """A named index counts as a column, and NaN, NaT and NA all become None."""
+    if named := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    frame = frame.rename(columns=str)
+    if frame.columns.has_duplicates:
+        name = frame.columns[frame.columns.duplicated()][0]
+        raise DataError(f"The DataFrame has two columns named {name!r}. Rename or drop one.")
+    rows: list[dict[str, Any]] = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return rows
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Lists for arrays, and Python's own numbers and strings for NumPy's."""
+    if type(value) in _PLAIN or depth > 2 * DEEPEST_KEPT_VALUE:  # the readers refuse such depth
+        return value
+    if isinstance(value, np.datetime64 | np.timedelta64) and "ns" in value.dtype.name:
+        value = value.astype(value.dtype.name.replace("ns", "us"))  # or it would become a number
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, depth + 1) for item in value]
+    return value

@@ -1,0 +1,164 @@
+"""The run that a manifest records, as settings to repeat it with.
+
+A manifest may come from a stranger. So it runs no code, calls no server and names no path: its
+files are bare names to look for nearby, and `check_repeat` compares their hashes.
+"""
+
+import glob
+import hashlib
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from augment_core import manifest
+from augment_core.declare import declaration_of, declared, default_of, flag_of
+from augment_core.errors import DataError, UsageError, excerpt, unknown
+from augment_core.repeating import HASH_SUFFIX
+from augment_core.settings import Settings
+
+# The settings that only the user may give, and why.
+_GUARDED = {
+    "plugins": "runs code",
+    "spacy_model": "runs code",
+    "llm_url": "sends your text to a server",
+    "llm": "may download a model",
+}
+_FOLDER_LAYOUT = ("format", "shard_size")
+_FILE_OPTION = re.compile(r"\b(synonyms|names)\s*=([^,+]*)", re.IGNORECASE)
+_MODEL_OPTION = re.compile(r"\bmodel\s*=", re.IGNORECASE)
+
+
+class RecordedRun:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path = path
+        try:
+            content = orjson.loads(text)
+            if content["tool"] != "textmosaic":
+                raise ValueError("another tool wrote it")
+            is_newer = content["format_version"] > manifest.FORMAT_VERSION
+            self._settings: dict[str, Any] = {**content["settings"]}
+            self._inputs = [(str(file["name"]), file["sha256"]) for file in content["inputs"]]
+            if not all(isinstance(self._settings[key], str) for key in ("task", "method")):
+                raise ValueError("its task or method is not text")
+        except (ValueError, KeyError, TypeError) as error:
+            fault = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise UsageError(
+                f"{path} is not a whole manifest of textmosaic's ({fault}). "
+                "--config takes such a manifest, or TOML."
+            ) from None
+        if is_newer:
+            raise DataError(f"{path} was written by a newer textmosaic. Upgrade to repeat its run.")
+
+    def settings(self, given: Collection[str], keys: Collection[str]) -> dict[str, Any]:
+        """Those that differ from the defaults and that the user has not `given`.
+
+        Only those among the command's `keys` are checked, and have their files looked for.
+        """
+        fields, values = declared(Settings), {}
+        for key, value in self._settings.items():
+            if key in given or key in _FOLDER_LAYOUT or key.endswith(HASH_SUFFIX):
+                continue
+            if key not in fields:
+                raise UsageError(f"{self._path}: {unknown('setting', key, fields)}")
+            if key == "method" or value not in (default_of(fields[key]), None, []):
+                is_used = key in keys or (key == "method" and "compare" in keys)
+                values[key] = self._checked(key, value, given) if is_used else value
+        return values
+
+    def folder_layout(self) -> dict[str, Any]:
+        return {key: self._settings[key] for key in _FOLDER_LAYOUT if key in self._settings}
+
+    def find_inputs(self) -> list[str]:
+        found = []
+        for name, digest in self._inputs:
+            same = (path for path in self._nearby(name) if _digest_of(path) == digest)
+            if (path := next(same, None)) is None:
+                raise UsageError(
+                    f"{self._path} records its input as {excerpt(name)}, and no file nearby has "
+                    "that name and content. Name the input, or - for stdin."
+                )
+            found.append(str(path))
+        return found
+
+    def hashes(self, given: Collection[str]) -> dict[str, Any]:
+        """What `check_repeat` takes."""
+        fields = declared(Settings)
+        naming_files = [name for name in fields if declaration_of(fields[name]).may_name_file]
+        return {
+            "path": str(self._path),
+            "settings": self._settings,
+            "inputs": [digest for _, digest in self._inputs],
+            "chose_files": any(key in given for key in ("method", *_GUARDED, *naming_files)),
+        }
+
+    def _checked(self, key: str, value: Any, given: Collection[str]) -> Any:
+        field = declared(Settings)[key]
+        if key == "llm" and "llm_url" in given:
+            return value  # only a name, at a server that the user chose
+        if key in _GUARDED:
+            raise self._refusal(key, value, _GUARDED[key])
+        if key == "method":
+            if _MODEL_OPTION.search(value):
+                raise self._refusal(key, value, _GUARDED["llm"])
+            return _FILE_OPTION.sub(self._with_file_found, value)
+        if not declaration_of(field).may_name_file or not isinstance(value, str):
+            return value
+        if found := self._find(value):
+            return found
+        if key == "tokenizer" and _is_cached(value):
+            return value
+        raise UsageError(
+            f"{self._path} records {flag_of(field)} {excerpt(value)}, which is not nearby, "
+            f"and a manifest starts no download. Give {flag_of(field)} yourself."
+        )
+
+    def _with_file_found(self, option: re.Match[str]) -> str:
+        key, name = option.groups()
+        if found := self._find(name.strip()):
+            return f"{key}={found}"
+        raise UsageError(
+            f"{self._path} records {key}={excerpt(name)}, which is not nearby. "
+            f"Give --method {self._settings['method']!r} with that file's path."
+        )
+
+    def _refusal(self, key: str, value: Any, reason: str) -> UsageError:
+        flag = flag_of(declared(Settings)[key])
+        words = [f"{flag} {one!r}" for one in (value if isinstance(value, list) else [value])]
+        return UsageError(
+            f"{self._path} records {flag}, which {reason}, so a manifest cannot set it. "
+            f"If you trust it, give it yourself: {' '.join(words)}"
+        )
+
+    def _find(self, name: str) -> str | None:
+        return next(map(str, self._nearby(name)), None)
+
+    def _nearby(self, name: str) -> Iterator[Path]:
+        """What has this bare name: here, beside or in the manifest's folder, or a little below."""
+        if name in ("", "..") or Path(name).name != name:
+            return
+        folder = self._path.absolute().parent
+        roots = dict.fromkeys([Path(), folder.parent, folder])
+        for depth in ("", "*/", "*/*/"):
+            for root in roots:
+                pattern = f"{glob.escape(str(root))}/{depth}{glob.escape(name)}"
+                yield from map(Path, sorted(glob.glob(pattern)))  # noqa: PTH207 (never raises)
+
+
+def _digest_of(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_cached(tokenizer: str) -> bool:
+    """Whether a tokenizer from the Hub is on this machine already."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        return isinstance(try_to_load_from_cache(tokenizer, "tokenizer.json"), str)
+    except (ValueError, OSError):  # not a name that the Hub would take
+        return False
