@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from augment_core.epoch.batches import schema_of
 from augment_core.errors import RunError, TextmosaicError, UsageError, choose
-from augment_core.output.destination import Output, plan_output, refuse_inputs
-from augment_core.output.shards import ShardWork
+from augment_core.output.destination import Output, plan_output
+from augment_core.output.guard import refuse_inputs
 from augment_core.output.write import write_job
 from augment_core.settings import Settings
 from augment_core.splitting.parts import Size, Split, copying_job, make_split
 from augment_core.tasks import TASKS
-from augment_core.writers import FORMATS, Format
+from augment_core.writers import FORMATS, Format, Target
 
 _PARTS = ("train", "dev", "test")
 _NAME_THEIR_CLASSES = ("arrow", "parquet", "conll", "spacy")
@@ -46,7 +47,7 @@ def split_to(
     split = make_split(inputs, settings, held_out, group, keep_layout=file_format.keep_layout)
     split = _as_the_format_allows(split, file_format)
     # All is checked before the first file is written, since the parts of two splits overlap.
-    refuse_inputs(list(paths.values()), split.report)
+    refuse_inputs(paths.values(), split.report, [*inputs, *settings.files])
     _refuse_existing(outputs.values())
     for part, output in outputs.items():
         write_job(split.job_of(part), inputs, output, 1, split.report, _NoProgress())
@@ -60,7 +61,10 @@ def _as_the_format_allows(split: Split, file_format: Format) -> Split:
 
     def check(kept: Iterable[str]) -> None:
         narrowed = replace(corpus, kept={name: corpus.kept[name] for name in kept})
-        file_format.check(ShardWork(copying_job(narrowed, split.settings), file_format).target)
+        if file_format.prepare:
+            schema = schema_of(copying_job(narrowed, split.settings))
+            most_rows = max(map(len, split.positions.values()))
+            file_format.prepare(Target(schema, narrowed, split.settings.lang, most_rows))
 
     leading_columns = TASKS[split.settings.task].types(corpus)
     needed = [name for name in corpus.kept if name in (*leading_columns, *split.settings.keep)]

@@ -91,7 +91,7 @@ def augment(
         job, outcome = augment_to(
             shared.inputs_or_stdin(inputs), settings, target, workers, report, bar
         )
-    tell_notices([*report.notices, *_warnings(job, outcome)])
+    tell_notices([*report.notices, *row_warnings(job, outcome.counts)])
     if as_json:
         say_json(_figures(job, outcome, report, target))
     else:
@@ -111,15 +111,6 @@ def _figures(job: Job, outcome: Outcome, report: Report, output: Output) -> dict
         "awaited_shards": outcome.awaited_shards,
         "columns_left_out": list(report.left_out),
     }
-
-
-def _warnings(job: Job, outcome: Outcome) -> list[str]:
-    warnings = [
-        f"Every value of {column!r} in a file looks like a date, and datasets would load it from "
-        "JSONL as a timestamp. --format arrow or parquet keeps it as text."
-        for column in sorted(outcome.date_columns)
-    ]
-    return [*warnings, *row_warnings(job, outcome.counts)]
 
 
 def _tell_what_was_read(job: Job, report: Report, output: Output) -> None:
