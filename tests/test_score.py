@@ -114,7 +114,7 @@ def test_ranges_of_length_fill_equally(score):
 def test_entities_are_scored_in_any_scheme(predictions, score):
     gold = [ner_row("aa/B-X bb/I-X cc/B-X dd/B-Y"), ner_row("ee/B-X")]
     assert score("ner", gold, predictions).json["scores"] == pytest.approx(
-        {"precision": 200 / 3, "recall": 50, "f1": 400 / 7}
+        {"precision": 200 / 3, "recall": 50, "f1": 400 / 7, "macro_f1": 100 / 3}
     )
 
 
@@ -168,4 +168,4 @@ def test_accuracy(score):
     gold = [{"text": "t", "label": label} for label in (0, 1, 1, 0)]
     assert score("classification", gold, ["0", "pos", 0, 0], "--labels", "neg,pos").json[
         "scores"
-    ] == {"accuracy": 75}
+    ] == pytest.approx({"accuracy": 75, "macro_f1": (80 + 200 / 3) / 2})

@@ -5,19 +5,22 @@ from typing import Any, NamedTuple
 
 from augment_core.errors import DataError, excerpt
 from augment_core.example import Span
+from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
+from augment_core.scoring.matches import Matches, macro_f1, micro_scores, scores_by_label
 from augment_core.scoring.qa import exact_and_f1
 from augment_core.scoring.rouge import ROUGES, rouge_measure
 from augment_core.tags import decode, parse_tag
 
-Numbers = tuple[float, ...]
+Numbers = tuple[Any, ...]  # scores from 0 to 1, or `Matches`
 Measure = Callable[[Item, Any], Numbers]  # a missing prediction is None
 
 
 class Metric(NamedTuple):
     measure_for: Callable[[Gold, str], Measure]
-    summarize: Callable[[Sequence[Numbers]], dict[str, float]]
+    summarize: Callable[[Sequence[Any]], dict[str, float]]
     headline: str
+    by_label: Callable[[Sequence[Any]], dict[str, dict[str, float]]] | None = None
 
 
 def measure_all(gold: Gold, predictions: Mapping[str, Any], lang: str = "en") -> list[Numbers]:
@@ -59,20 +62,38 @@ def _summarization(gold: Gold, lang: str) -> Measure:
 
 
 def _classification(gold: Gold, lang: str) -> Measure:
-    def spelt(label: Any) -> Any:
-        if isinstance(label, list):
-            return sorted(map(spelt, label))
-        label = int(label) if isinstance(label, float) and label.is_integer() else label
-        return str(gold.class_names.index(label) if label in gold.class_names else label).strip()
+    known = {
+        name for item in gold.items for name in class_names_of(item.reference, gold.class_names)
+    }
 
-    return lambda item, label: (float(label is not None and spelt(label) == spelt(item.reference)),)
+    def measure(item: Item, label: Any) -> Matches:
+        wanted = class_names_of(item.reference, gold.class_names)
+        if label is None:
+            return Matches([], [], wanted, is_exact=False)
+        found = class_names_of(label, gold.class_names)
+        if isinstance(label, dict) or _holds_scores(label, known):
+            raise ValueError(f"should be a class and not scores, but is {excerpt(label)}")
+        return Matches(sorted(set(found) & set(wanted)), found, wanted, found == wanted)
+
+    return measure
+
+
+def _holds_scores(label: Any, classes: set[str]) -> bool:
+    values = label if isinstance(label, list) else [label]
+    return any(
+        isinstance(value, float) and not value.is_integer() and str(value) not in classes
+        for value in values
+    )
 
 
 def _ner(gold: Gold, lang: str) -> Measure:
-    def measure(item: Item, prediction: Any) -> Numbers:
+    def measure(item: Item, prediction: Any) -> Matches:
         found = set() if prediction is None else set(_entities(item, prediction, gold.class_names))
         wanted = set(item.reference)
-        return len(found & wanted), len(found), len(wanted)
+        right, found_types, wanted_types = (
+            [span[2] for span in spans] for spans in (found & wanted, found, wanted)
+        )
+        return Matches(right, found_types, wanted_types, found == wanted)
 
     return measure
 
@@ -90,7 +111,8 @@ def _entities(item: Item, prediction: Any, names: tuple[str, ...]) -> list[Span]
             raise ValueError("should list spans, each with a start, an end and a label") from None
     if len(prediction) != len(item.text):
         raise ValueError(f"has {len(prediction)} tags for {len(item.text)} tokens")
-    tags = [names[tag] if type(tag) is int and 0 <= tag < len(names) else tag for tag in prediction]
+    name_of = dict(enumerate(names))  # 1.0 finds the name of 1
+    tags = [name_of.get(tag, tag) if type(tag) in (int, float) else tag for tag in prediction]
     if wrong := [tag for tag in tags if not isinstance(tag, str) or not parse_tag(tag)]:
         raise ValueError(
             f"holds {excerpt(wrong[0])}, which is no tag (for integers, give --labels)"
@@ -98,18 +120,18 @@ def _entities(item: Item, prediction: Any, names: tuple[str, ...]) -> list[Span]
     return decode(tags)
 
 
-def _entity_scores(measured: Sequence[Numbers]) -> dict[str, float]:
-    right, found, wanted = map(sum, zip(*measured, strict=True))
-    return {
-        "precision": 100 * right / found if found else 0.0,
-        "recall": 100 * right / wanted if wanted else 0.0,
-        "f1": 200 * right / (found + wanted) if right else 0.0,
-    }
+def _entity_scores(measured: Sequence[Matches]) -> dict[str, float]:
+    return {**micro_scores(measured), "macro_f1": macro_f1(measured)}
+
+
+def _class_scores(measured: Sequence[Matches]) -> dict[str, float]:
+    exact = sum(1 for one in measured if one.is_exact)
+    return {"accuracy": 100 * exact / len(measured), "macro_f1": macro_f1(measured)}
 
 
 METRICS = {
     "qa": Metric(_qa, _means("exact_match", "f1"), "f1"),
-    "ner": Metric(_ner, _entity_scores, "f1"),
+    "ner": Metric(_ner, _entity_scores, "f1", scores_by_label),
     "summarization": Metric(_summarization, _means(*ROUGES), "rougeLsum"),
-    "classification": Metric(_classification, _means("accuracy"), "accuracy"),
+    "classification": Metric(_classification, _class_scores, "accuracy", scores_by_label),
 }

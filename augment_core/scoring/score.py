@@ -38,15 +38,17 @@ def score(
             else "there are none"
         )
         raise DataError(f"No prediction has a gold id such as {gold.items[0].id!r}: {given}.")
-    summarize = METRICS[gold.task].summarize
+    metric = METRICS[gold.task]
     measured = measure_all(gold, predictions, lang)
     result = {
         "task": gold.task,
         "examples": len(measured),
-        "scores": summarize(measured),
+        "scores": metric.summarize(measured),
         "missing_ids": [item.id for item in gold.items if predictions.get(item.id) is None],
         "unknown_ids": [name for name in predictions if name not in ids],
     }
+    if metric.by_label:
+        result["by_label"] = metric.by_label(measured)
     if ranges:
         lengths = [item.length for item in gold.items]
         result["by_length"] = [
@@ -54,7 +56,7 @@ def score(
                 "min_words": min(lengths[index] for index in group),
                 "max_words": max(lengths[index] for index in group),
                 "examples": len(group),
-                "scores": summarize([measured[index] for index in group]),
+                "scores": metric.summarize([measured[index] for index in group]),
             }
             for group in by_range(lengths, range_limits(lengths, ranges))
         ]

@@ -1,9 +1,10 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+from rich.table import Table
 from typer import Argument
 
-from augment_core.errors import plural
+from augment_core.errors import excerpt, plural
 from augment_core.readers.model import Report
 from augment_core.scoring import score as scoring
 from augment_core.scoring.gold import load_gold
@@ -11,7 +12,7 @@ from augment_core.scoring.predictions import load_predictions
 from augment_core.settings import Settings
 from textmosaic import options as shared
 from textmosaic.options import option
-from textmosaic.terminal import console, say_json, table, tell_notices
+from textmosaic.terminal import console, say, say_json, table, tell_notices
 
 EXAMPLES = """Examples:
 
@@ -35,12 +36,14 @@ def score(
     ranges: Ranges = scoring.RANGES,
     as_json: shared.Json = False,
 ) -> None:
-    """Score predictions: exact match and F1, entity F1, ROUGE or accuracy."""
+    """Score predictions: exact match and F1, entity F1, ROUGE, or accuracy and macro-F1."""
     report = Report()
     labelled = load_gold([gold], settings, report)
-    predicted = load_predictions(predictions, settings.task, [item.id for item in labelled.items])
-    result = scoring.score(labelled, predicted, lang=settings.lang, ranges=ranges * by_length)
-    tell_notices([*report.notices, *id_notices(result, predictions)])
+    predicted = load_predictions(predictions, settings.task, labelled)
+    result = scoring.score(
+        labelled, predicted, lang=settings.lang, ranges=ranges if by_length else 0
+    )
+    tell_notices([*report.notices, *id_notices(result, predictions), *_label_notices(result)])
     if as_json:
         say_json(result)
         return
@@ -52,6 +55,29 @@ def score(
         for name, part in (*parts, ("all", result))
     ]
     console().print(table(("words", "examples", *result["scores"]), rows, numeric=range(1, 9)))
+    if by_label := result.get("by_label"):
+        say()
+        console().print(_label_table(by_label))
+
+
+def _label_table(by_label: dict[str, dict[str, float]]) -> Table:
+    scores = ("precision", "recall", "f1")
+    rows = [
+        (label, f"{own['gold']:,}", f"{own['predicted']:,}", *(f"{own[n]:.2f}" for n in scores))
+        for label, own in by_label.items()
+    ]
+    return table(("label", "gold", "predicted", *scores), rows, numeric=range(1, 6))
+
+
+def _label_notices(result: dict[str, Any]) -> list[str]:
+    unknown = [label for label, own in result.get("by_label", {}).items() if not own["gold"]]
+    if not unknown:
+        return []
+    return [
+        f"The gold has no example of {plural(len(unknown), 'predicted label')}: "
+        f"{_first_few([excerpt(label) for label in unknown])}. "
+        "If one file has numbers and the other names, give --labels."
+    ]
 
 
 def id_notices(result: dict[str, list[str]], path: Path) -> list[str]:
@@ -60,8 +86,11 @@ def id_notices(result: dict[str, list[str]], path: Path) -> list[str]:
         "unknown_ids": ("unknown id", "ignored"),
     }
     return [
-        f"{path} has {plural(len(ids), noun)}, {fate}: "
-        + ", ".join([*ids[:3], *["..."] * (len(ids) > 3)])
+        f"{path} has {plural(len(ids), noun)}, {fate}: {_first_few(ids)}"
         for key, (noun, fate) in faults.items()
         if (ids := result[key])
     ]
+
+
+def _first_few(names: list[str]) -> str:
+    return ", ".join(names if len(names) <= 3 else [*names[:3], "..."])

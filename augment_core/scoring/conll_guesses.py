@@ -1,0 +1,69 @@
+"""NER predictions in columns. As for conlleval, the guess is the last column of tags."""
+
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from augment_core.example import Span
+from augment_core.readers import raise_problems, read_records
+from augment_core.readers.model import Record, Report
+from augment_core.readers.options import ReadOptions
+from augment_core.scoring.gold import Gold
+from augment_core.tags import parse_tag
+
+GUESS_NAME = re.compile(r"pred|guess|generated|hypothes", re.IGNORECASE)
+_LINES_LOOKED_AT = 2000
+
+
+def read_guesses(path: Path, lines: list[str], gold: Gold | None) -> list[list[str]]:
+    *others, last = _tag_columns(lines) or [None]
+    guesses = _read(path, last if others else None)
+    if gold and _spans(guesses) == [list(item.reference) for item in gold.items]:
+        for other in others:
+            if _could_be_guesses(_spans(_read(path, other)), _spans(guesses)):
+                raise ValueError(
+                    f"column {last} holds exactly the gold tags, and column {other} other ones. "
+                    "Put the guess in the last column: token, gold, guess"
+                )
+    return [record.cells["ner_tags"] for record in guesses]
+
+
+def _tag_columns(lines: list[str]) -> list[str]:
+    """The columns of tags, by heading or number, with the guess last."""
+    filled = (line for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-")))
+    sample = list(islice(filled, _LINES_LOOKED_AT))
+    for separator in ("\t", None, ",", ";"):
+        rows = [[cell.strip() for cell in line.split(separator)] for line in sample]
+        width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+        rows = [cells for cells in rows if len(cells) == width]
+        tagged = [at for at in range(1, width) if _mostly_tags([cells[at] for cells in rows])]
+        if not tagged:
+            continue
+        if any(parse_tag(rows[0][at]) for at in tagged):
+            return [str(at + 1) for at in tagged]
+        headings = [rows[0][at] for at in tagged]
+        return sorted(headings, key=lambda heading: bool(GUESS_NAME.search(heading)))
+    return []
+
+
+def _mostly_tags(cells: list[str]) -> bool:
+    return 2 * sum(1 for cell in cells if parse_tag(cell)) >= len(cells)
+
+
+def _read(path: Path, column: str | None) -> list[Record]:
+    report = Report()
+    options = ReadOptions(task="ner", columns={"ner_tags": column} if column else {})
+    records = list(read_records([path], options, report))
+    raise_problems(report, can_skip=False)
+    return records
+
+
+def _spans(records: list[Record]) -> list[list[Span]]:
+    return [list(record.spans) for record in records]
+
+
+def _could_be_guesses(spans: list[list[Span]], gold: list[list[Span]]) -> bool:
+    """A column of chunks differs from the gold too, but has none of its types."""
+    types, gold_types = ({span[2] for row in rows for span in row} for rows in (spans, gold))
+    return spans != gold and (not types or bool(types & gold_types))
