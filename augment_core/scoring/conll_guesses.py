@@ -17,8 +17,11 @@ _LINES_LOOKED_AT = 2000
 
 
 def read_guesses(path: Path, lines: list[str], gold: Gold | None) -> list[list[str]]:
-    *others, last = _tag_columns(lines) or [None]
-    guesses = _read(path, last if others else None)
+    columns = _tag_columns(lines)
+    if len(columns) < 2:
+        return [record.cells["ner_tags"] for record in _read(path, None)]
+    *others, last = columns
+    guesses = _read(path, last)
     if gold and _spans(guesses) == [list(item.reference) for item in gold.items]:
         for other in others:
             if _could_be_guesses(_spans(_read(path, other)), _spans(guesses)):

@@ -112,7 +112,9 @@ def _entities(item: Item, prediction: Any, names: tuple[str, ...]) -> list[Span]
     if len(prediction) != len(item.text):
         raise ValueError(f"has {len(prediction)} tags for {len(item.text)} tokens")
     name_of = dict(enumerate(names))  # 1.0 finds the name of 1
-    tags = [name_of.get(tag, tag) if type(tag) in (int, float) else tag for tag in prediction]
+    tags: list[Any] = [
+        name_of.get(tag, tag) if type(tag) in (int, float) else tag for tag in prediction
+    ]
     if wrong := [tag for tag in tags if not isinstance(tag, str) or not parse_tag(tag)]:
         raise ValueError(
             f"holds {excerpt(wrong[0])}, which is no tag (for integers, give --labels)"
