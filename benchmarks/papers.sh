@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# The experiments behind docs/results.md. Each resumes where it stopped.
+# The comparison with the papers in docs/results.md, on their short schedule.
+# Each resumes where it stopped.
 # Usage: benchmarks/papers.sh DATA_FOLDER OUTPUT_FOLDER EXPERIMENT...
 set -euo pipefail
 data=$1 out=$2
 shift 2
 
+trial() { textmosaic trial --schedule paper "$@"; }
+
 ner() {
-  textmosaic trial "$data/ner/$2" --eval "$data/ner/$3" --test "$data/ner/$4" --task ner \
+  trial "$data/ner/$2" --eval "$data/ner/$3" --test "$data/ner/$4" --task ner \
     --sample 32 --eval-sample 250 --test-sample 1000 -o "$out/$1" \
     --compare crop --compare concat --compare mosaic --compare mosaic:tiles=4
 }
@@ -14,13 +17,13 @@ conll() { ner conll conll2003-iob2/{train.txt.gz,dev.txt,test.txt}; }
 ncbi() { ner ncbi ncbi-disease/{train.tsv.gz,devel.tsv,test.tsv}; }
 
 samsum() {
-  textmosaic trial "$data/summarization/samsum/validation.json" --task summarization \
+  trial "$data/summarization/samsum/validation.json" --task summarization \
     --eval "$data/summarization/samsum/test.jsonl" --eval-sample 200 \
     --sample 64 --seeds 3 --compare concat -o "$out/samsum"
 }
 
 robustqa() {
-  textmosaic trial "$data/qa/robustqa/oodomain_train/relation_extraction" --task qa \
+  trial "$data/qa/robustqa/oodomain_train/relation_extraction" --task qa \
     --eval "$data/qa/robustqa/oodomain_val/relation_extraction" \
     --model distilbert/distilbert-base-cased-distilled-squad --batch-size 16 \
     --learning-rate 1e-5 --epochs 3 --min-steps 0 --longest-output 15 --seeds 3 -o "$out/robustqa" \
@@ -34,7 +37,7 @@ squad() {
   local seeds=({42..46})
   # Each seed has its own published split. `--min-steps 0` leaves 60 steps of the default 200.
   for seed in "${seeds[@]}"; do
-    textmosaic trial "$data/qa/squad-mrqa/squad-train-seed-$seed-num-examples-64.jsonl" --task qa \
+    trial "$data/qa/squad-mrqa/squad-train-seed-$seed-num-examples-64.jsonl" --task qa \
       --eval "$data/qa/squad-mrqa/squad_dev.jsonl.gz" --eval-sample 300 --min-steps 0 \
       --seed "$seed" --seeds 1 --compare concat --compare mosaic -o "$out/squad-$seed"
   done

@@ -17,9 +17,10 @@ def main(folders: list[Path]) -> None:
     # Finished trials only, folder by folder, so that each run is paired with its own `none`.
     runs = []
     for folder in folders:
-        order = [entry["recipe"] for entry in store.load(folder / "summary.json")["results"]]
-        found = map(store.load, folder.glob(f"runs/*/*/{store.RESULT}"))
-        runs += sorted(found, key=lambda run: (run["seed"], order.index(run["recipe"])))
+        for entry in store.load(folder / "summary.json")["results"]:
+            for name in entry["runs"]:
+                run = store.load(folder / name / store.RESULT)
+                runs.append({**run, "sample": run["examples"], "folder": name})
     for metric in runs[0]["scores"]["eval"]:
         print(f"\n{metric} over {plural(len(folders), 'trial')}")
         for entry in summarize(runs, metric):

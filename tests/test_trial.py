@@ -1,4 +1,5 @@
 """Real fine-tuning of tiny models that the tests make themselves."""
+# ruff: noqa: F401, F811  (pytest finds the imported fixtures by name)
 
 import json
 import shlex
@@ -6,60 +7,12 @@ import shlex
 import pytest
 
 from augment_core.trial.compare import compare
-from support import SAMPLES, files_in
+from support import SAMPLES, files_in, write_jsonl
 from textmosaic import augment
-from tiny_models import build_tiny_models
+from trials import FILES, trial, trial_models
 
-torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
-FILES = {"qa": "qa_squad.json", "ner": "ner.conll", "summarization": "summarization.jsonl"}
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    return build_tiny_models(tmp_path_factory.mktemp("models"))
-
-
-@pytest.fixture
-def trial(cli, models, tmp_path):
-    def run(task, *flags, name=None):
-        data, model = (
-            SAMPLES / (name or FILES[task]),
-            models / ("t5" if task == "summarization" else "bert"),
-        )
-        small = (
-            "--epochs",
-            2,
-            "--min-steps",
-            0,
-            "--seeds",
-            2,
-            "--precision",
-            "fp32",
-            "--longest-output",
-            12,
-        )
-        result = cli(
-            "trial",
-            data,
-            "--eval",
-            data,
-            "--task",
-            task,
-            "--model",
-            model,
-            "-o",
-            tmp_path / "trial",
-            *small,
-            *flags,
-        )
-        runs = [
-            json.loads(path.read_text()) | {"folder": path.parent}
-            for path in sorted(tmp_path.glob("trial/runs/*/*/result.json"))
-        ]
-        return result, runs
-
-    return run
+TO_LEARN = ("--epochs", 80, "--batch-size", 32, "--learning-rate", 0.01, "--seeds", 1)
 
 
 @pytest.mark.parametrize(
@@ -69,24 +22,13 @@ def trial(cli, models, tmp_path):
         ("ner", None, "f1"),
         ("ner", "ner_doccano.jsonl", "f1"),
         ("summarization", None, "rougeLsum"),
+        ("classification", None, "macro_f1"),
     ],
 )
 def test_a_model_learns_its_training_data_and_score_agrees(
     task, name, metric, trial, cli, tmp_path
 ):
-    flags = (
-        "--epochs",
-        120,
-        "--batch-size",
-        32,
-        "--learning-rate",
-        0.01,
-        "--seeds",
-        1,
-        "--compare",
-        "none",
-    )
-    result, [run] = trial(task, *flags, name=name)
+    result, [run] = trial(task, *TO_LEARN, "--epochs", 120, "--compare", "none", name=name)
     assert "also trained on" in result.err
     assert run["scores"]["eval"][metric] > 50
     scored = cli(
@@ -100,7 +42,7 @@ def test_a_model_learns_its_training_data_and_score_agrees(
     assert scored.json["scores"] == run["scores"]["eval"]
 
 
-@pytest.mark.parametrize("task", FILES)
+@pytest.mark.parametrize("task", ["qa", "ner", "summarization"])
 def test_recipes_share_subset_weights_and_steps(task, trial, cli, monkeypatch, tmp_path):
     result, runs = trial(
         task, "--sample", 5, "--batch-size", 2, "--compare", "double", "--compare", "mosaic"
@@ -126,7 +68,7 @@ def test_recipes_share_subset_weights_and_steps(task, trial, cli, monkeypatch, t
     assert cli(*shlex.split(result.out.splitlines()[-1])[1:]).code == 0
 
 
-def test_a_trial_resumes_and_grows_but_does_not_change(trial, tmp_path):
+def test_a_trial_resumes_and_grows_but_keeps_to_one_eval_set(trial, tmp_path):
     trial("ner", "--sample", 4, "--test", SAMPLES / "ner.conll")
     saved = files_in(tmp_path / "trial/runs")
     result, runs = trial(
@@ -137,8 +79,9 @@ def test_a_trial_resumes_and_grows_but_does_not_change(trial, tmp_path):
     assert [entry["examples"] for entry in result.json["results"]] == [4, 4, 8, 8]
     assert "gain" in result.json["results"][1]["test"]
     assert (tmp_path / "trial/gain.png").read_bytes().startswith(b"\x89PNG")
-    assert "--overwrite" in trial("ner", "--learning-rate", 1)[0].err
-    assert len(trial("ner", "--learning-rate", 1, "--overwrite")[1]) == 4
+    assert len(trial("ner", "--sample", 4, "--learning-rate", 1)[1]) == 12
+    assert "--overwrite" in trial("ner", "--eval-sample", 3)[0].err
+    assert len(trial("ner", "--eval-sample", 3, "--overwrite")[1]) == 4
 
 
 def test_the_closing_command_has_the_epochs_that_min_steps_added(trial):
@@ -153,32 +96,138 @@ def test_added_windows_are_reported(trial):
     assert "more windows" in trial("qa", "--window", 80, "--compare", "concat", "--seeds", 1)[0].out
 
 
-@pytest.mark.parametrize("copies", [1, 40])  # 40 take several backward passes
-def test_training_in_parts_gives_the_whole_batchs_loss_and_gradient(copies, models):
-    from augment_core.trial.trainer import partwise_loss
-
-    model = transformers.AutoModelForTokenClassification.from_pretrained(models / "bert").eval()
-    mask = (torch.arange(200) < torch.tensor([[200], [3], [90], [5]] * copies)).long()
-    ids = torch.randint(5, 50, mask.shape)
-    batch = {
-        "input_ids": ids,
-        "attention_mask": mask,
-        "labels": (ids % 2).masked_fill(mask == 0, -100),
-    }
-
-    def with_gradient(loss):
-        loss.backward()
-        gradients = [weights.grad for weights in model.parameters()]
-        model.zero_grad()
-        return loss, gradients
-
-    expected = with_gradient(model(**batch).loss)
-    torch.testing.assert_close(with_gradient(partwise_loss(model, batch)), expected)
-
-
 def test_the_paired_interval():
     result = compare([12, 24, 36], [10, 20, 30])
     assert result["interval"] == pytest.approx([-0.968, 8.968], abs=0.001)
     assert result["verdict"] == "within noise"
     assert compare([15, 25.5, 35], [10, 20, 30])["verdict"] == "helps"
     assert compare([10, 20, 30], [15, 25.5, 35])["verdict"] == "hurts"
+
+
+def test_workers_change_no_result(trial):
+    _, alone = trial("ner", "--learning-rate", 0.01)
+    result, together = trial("ner", "--learning-rate", 0.01, "--workers", 2, "--overwrite")
+    assert "4 runs, 2 at a time" in result.err
+    assert [run["loss"] for run in together] == pytest.approx([run["loss"] for run in alone])
+
+
+def test_notices_come_first_and_progress_shows_in_a_pipe(trial):
+    lines = trial("summarization", "--window", 32, "--compare", "none")[0].err.splitlines()
+    first_step = lines.index("none, 8 examples, seed 42: step 1 of 2")
+    assert [line for line in lines[:first_step] if "none: 6 of 8 texts will be cut" in line]
+    assert not [line for line in lines[first_step:] if line.startswith("Note:")]
+    assert lines[first_step + 1].startswith("Estimated time: ")
+
+
+def test_shared_texts_are_found_whatever_the_file(trial, tmp_path):
+    [known, *_] = augment(SAMPLES / FILES["classification"], task="classification", method="none")
+    rows = [
+        {"text": text, "label": known["label"]} for text in (f" {known['text'].upper()}", "new")
+    ]
+    result, _ = trial("classification", "--eval", write_jsonl(tmp_path / "dev.jsonl", rows))
+    assert "shares 1 of its 2 scored texts" in result.err
+    assert "macro_f1" in result.out
+    result, _ = trial(
+        "classification", "--eval", write_jsonl(tmp_path / "new.jsonl", rows[1:]), "--overwrite"
+    )
+    assert (result.code, "shares" in result.err) == (0, False)
+
+
+def test_the_verdict_says_when_the_baseline_is_still_climbing(trial):
+    assert "none is still climbing" in trial("ner")[0].out
+    assert "climbing" not in trial("ner", *TO_LEARN, "--compare", "none")[0].out
+
+
+@pytest.mark.parametrize(
+    ("flags", "steps"),
+    [((), 80), (("--schedule", "paper"), 20), (("--epochs", 3), 6), (("--min-steps", 30), 30)],
+)
+def test_schedules_and_the_flags_that_override_them(flags, steps, cli, trial_models, tmp_path):
+    data = SAMPLES / "ner.conll"
+    given = ("--task", "ner", "--model", trial_models / "bert", "-o", tmp_path, "--json")
+    result = cli("trial", data, "--eval", data, *given, "--seeds", 1, "--compare", "none", *flags)
+    assert result.json["results"][0]["steps"] == steps
+
+
+def test_a_window_beyond_the_model_is_refused_before_the_data_is_read(trial):
+    result, _ = trial("ner", "--window", 513, name="no such file")
+    assert (result.code, "more than the 512 tokens" in result.err) == (2, True)
+
+
+def test_entities_past_the_window_are_learnt_and_found(trial, tmp_path):
+    tokens = ["the", "of", "and"] * 40
+    tokens[5] = tokens[29] = tokens[30] = tokens[77] = tokens[119] = "lisbon"
+    tags = ["B-LOC" if token == "lisbon" else "O" for token in tokens]
+    data = write_jsonl(tmp_path / "long.jsonl", [{"tokens": tokens, "ner_tags": tags}])
+    _, [run] = trial("ner", *TO_LEARN, "--window", 32, "--compare", "none", name=data)
+    assert run["scores"]["eval"]["f1"] == 100
+
+
+def test_several_labels_for_each_text(trial, tmp_path):
+    labels = {"the": ["a"], "of": ["a", "b"], "and": []}
+    rows = [{"text": text, "label": own} for text, own in labels.items()]
+    data = write_jsonl(tmp_path / "multi.jsonl", rows)
+    _, [run] = trial("classification", *TO_LEARN, "--compare", "none", name=data)
+    assert run["scores"]["eval"]["accuracy"] == 100
+
+
+def test_per_label_trains_on_the_sample_that_augment_takes(trial):
+    result, runs = trial("classification", "--per-label", 2, "--on-error", "skip")
+    data = SAMPLES / FILES["classification"]
+    for run in runs:
+        rows = augment(data, task="classification", method="none", per_label=2, seed=run["seed"])
+        assert sorted(run["trained_on"]) == sorted(row["id"] for row in rows)
+    assert len(runs) == 4
+    assert result.out.endswith(" --on-error skip -o out/\n")
+
+
+def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial):
+    flags = ("--compare", "auto", "--sample", 4, "--learning-rate", 0)
+    summary = trial("ner", *flags, "--json")[0].json
+    assert [len(one["means"]) for one in summary["race"]] == [9, 5, 3]
+    assert all("none" in one["means"] for one in summary["race"])
+    assert set(summary["seeds"]).isdisjoint(summary["race"][-1]["seeds"])
+    assert [entry["recipe"] for entry in summary["results"]][1:] == summary["race"][-1]["kept"]
+    assert summary["best"] == "none"  # at a rate of 0, no recipe can help
+    again, _ = trial("ner", *flags)
+    assert "Use no augmentation" in again.out
+    assert "step 1" not in again.err
+
+
+def test_the_race_goes_by_all_seeds_so_far():
+    from augment_core.trial.race import race
+
+    scores = {"none": [5] * 4, "lucky": [9, 6, 0, 0], "steady": [7] * 4}
+    scores |= {f"poor{number}": [number] * 4 for number in range(4)}
+    rounds = race(
+        list(scores)[1:], 0, lambda recipes, seeds: {r: scores[r][: len(seeds)] for r in recipes}
+    )
+    assert [one["kept"][0] for one in rounds] == ["lucky", "lucky", "steady"]
+
+
+@pytest.mark.parametrize("task", ["ner", "classification"])
+def test_the_saved_model_is_the_one_that_was_scored(task, trial, tmp_path):
+    flags = (*TO_LEARN, "--compare", "none", "--save-model", tmp_path / "best")
+    _, [run] = trial(task, *flags)
+    rows = list(augment(SAMPLES / FILES[task], task=task, method="none", shuffle=False))
+    if task == "ner":
+        found = transformers.pipeline("ner", str(tmp_path / "best"))(" ".join(rows[0]["tokens"]))
+        assert found[0]["entity"] == next(tag for tag in rows[0]["ner_tags"] if tag != "O")
+    else:
+        classify = transformers.pipeline("text-classification", str(tmp_path / "best"))
+        predicted = json.loads((run["folder"] / "eval-predictions.json").read_text())
+        assert {row["id"]: classify(row["text"])[0]["label"] for row in rows} == predicted
+    assert "again, to save it" not in trial(task, *flags)[0].err
+
+
+def test_save_model_replaces_nothing_of_the_users(trial, trial_models, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/config.json").write_text("{}")
+    for folder in (tmp_path / "mine", trial_models / "bert", tmp_path / "mine/config.json/x"):
+        result, runs = trial("ner", "--save-model", folder)
+        assert (result.code, runs) == (2, [])
+
+
+def test_overwrite_discards_no_input(trial, tmp_path):
+    trial("ner", "--seeds", 1)
+    assert trial("ner", "--eval", tmp_path / "trial/eval.jsonl", "--overwrite")[0].code == 2

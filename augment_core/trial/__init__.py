@@ -1,1 +1,1 @@
-"""Fine-tuning with and without a recipe. Only `fit` and the task modules import torch."""
+"""Fine-tuning with and without a recipe. Importing `run` imports torch."""

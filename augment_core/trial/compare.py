@@ -10,6 +10,10 @@ BASELINE = "none"
 # smaller number of degrees counts, which errs on the wide side.
 _T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306, 9: 2.262}
 _T |= {12: 2.179, 15: 2.131, 19: 2.093, 29: 2.045, 60: 2.0}
+_MOST_LATE_RISE = 0.03  # the share of its score that a converged run gains in its second half
+# The last epoch's loss, as a share of the first step's.
+_LOSS_OF_FITTED_MODEL = 0.01
+_LOSS_OF_BEGINNER = 0.1
 
 
 def compare(scores: Sequence[float], baseline: Sequence[float] | None) -> dict[str, Any]:
@@ -28,32 +32,64 @@ def compare(scores: Sequence[float], baseline: Sequence[float] | None) -> dict[s
         t = _T[max(degrees for degrees in _T if degrees < len(gains))]
         margin = t * stdev(gains) / math.sqrt(len(gains))
         interval = [gain - margin, gain + margin]
-        verdict = "within noise" if abs(gain) <= margin else "helps" if gain > 0 else "hurts"
+        verdict = "helps" if gain > 0 else "hurts"
+        if abs(gain) <= margin:
+            verdict = "within noise"
     return {**summary, "gain": gain, "interval": interval, "verdict": verdict}
 
 
-def summarize(runs: Sequence[dict[str, Any]], metric: str) -> list[dict[str, Any]]:
+def summarize(
+    runs: Sequence[dict[str, Any]], metric: str, *, fits_its_data: bool = True
+) -> list[dict[str, Any]]:
     """One entry for each sample size and recipe, in the order they ran."""
     groups: dict[tuple[int, str], list[dict[str, Any]]] = {}
     for run in runs:
-        groups.setdefault((run["examples"], run["recipe"]), []).append(run)
+        groups.setdefault((run["sample"], run["recipe"]), []).append(run)
     entries = []
-    for (examples, recipe), group in groups.items():
-        entry: dict[str, Any] = {"examples": examples, "recipe": recipe, "steps": group[0]["steps"]}
-        entry["windows_per_row"] = fmean(run["windows"] / run["rows"] for run in group)
-        for name in group[0]["scores"]:
-            own, base = (
-                [run["scores"][name][metric] for run in of]
-                for of in (group, groups[examples, BASELINE])
-            )
+    for (sample, recipe), group in groups.items():
+        baseline = groups[sample, BASELINE]
+        # With --per-label, the number of examples may differ a little from seed to seed.
+        entry: dict[str, Any] = {
+            "examples": round(fmean(run["examples"] for run in group)),
+            "recipe": recipe,
+            "steps": round(fmean(run["steps"] for run in group)),
+            "windows_per_row": fmean(run["windows"] / run["rows"] for run in group),
+            "baseline_still_climbing": _is_climbing(baseline, metric, fits_its_data),
+            "runs": [run["folder"] for run in group],
+        }
+        for name, first in group[0]["scores"].items():
+            own, base = ([run["scores"][name][metric] for run in of] for of in (group, baseline))
             entry[name] = compare(own, None if recipe == BASELINE else base)
+            entry[name]["means"] = {
+                other: fmean(run["scores"][name][other] for run in group)
+                for other in first
+                if all(other in run["scores"][name] for run in group)
+            }
         entries.append(entry)
     return entries
 
 
-def best(entries: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def _is_climbing(baseline: list[dict[str, Any]], metric: str, fits_its_data: bool) -> bool | None:
+    """None where the runs cannot tell, as those stored in format 1."""
+    if any("last_loss" not in run for run in baseline):
+        return None
+    if any("halfway_scores" not in run or run["last_loss"] is None for run in baseline):
+        return True  # a single step, or a loss that is no number
+    if fits_its_data:
+        loss_left = fmean(run["last_loss"] / (run["first_loss"] or 1) for run in baseline)
+        if loss_left < _LOSS_OF_FITTED_MODEL:
+            return False
+        if loss_left > _LOSS_OF_BEGINNER:  # whose score may stand still, at zero
+            return True
+    halfway = fmean(run["halfway_scores"][metric] for run in baseline)
+    final = fmean(run["scores"]["eval"][metric] for run in baseline)
+    return final - halfway > _MOST_LATE_RISE * final
+
+
+def best(entries: Sequence[dict[str, Any]], *, only_if_it_helps: bool = False) -> dict[str, Any]:
     """The best mean on the eval set, at the largest sample size. The test set has no say."""
     largest = max(entry["examples"] for entry in entries)
-    return max(
-        (e for e in entries if e["examples"] == largest), key=lambda entry: entry["eval"]["mean"]
-    )
+    choices = [entry for entry in entries if entry["examples"] == largest]
+    if only_if_it_helps:
+        choices = [e for e in choices if e["recipe"] == BASELINE or e["eval"]["verdict"] == "helps"]
+    return max(choices, key=lambda entry: entry["eval"]["mean"])

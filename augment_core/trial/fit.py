@@ -1,124 +1,98 @@
-"""One run: fine-tune on a job's epochs with the transformers Trainer, then predict."""
+"""Fine-tuning a model on a job's epochs, as the transformers Trainer does by default.
 
-import gc
-import tempfile
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+That is AdamW without weight decay, a rate that falls linearly, and gradients clipped at 1.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from statistics import fmean
+from typing import Any
 
 import torch
 import transformers
-from transformers import PrinterCallback, TrainingArguments
 
-from augment_core.corpus.store import Corpus
 from augment_core.epoch.batches import epoch_of
-from augment_core.errors import RunError
 from augment_core.job import Job
-from augment_core.scoring.gold import Gold
-from augment_core.trial.learner import Asked, Learner
-from augment_core.trial.ner import NerLearner
-from augment_core.trial.qa import QaLearner
-from augment_core.trial.summarization import SummarizationLearner
-from augment_core.trial.trainer import PartwiseTrainer
-from augment_core.trial.training import Training
-
-_LEARNERS = {"qa": QaLearner, "ner": NerLearner, "summarization": SummarizationLearner}
+from augment_core.scoring.gold import Item
+from augment_core.trial.embeddings import only_used_embeddings
+from augment_core.trial.hardware import Hardware
+from augment_core.trial.learner import Learner, Row
+from augment_core.trial.padding import add_gradient, is_bert_on_cpu
 
 
-class Fitted(NamedTuple):
-    predictions: dict[str, dict[str, Any]]  # by the name of the set
-    facts: dict[str, Any]
+def starting_model(learner: Learner, seed: int) -> Any:
+    transformers.set_seed(seed % 2**32)  # before the new head is drawn, so all recipes start alike
+    return learner.new_model()
 
 
-def load_learner(task: str, training: Training, corpus: Corpus, lang: str) -> Learner:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return _LEARNERS[task](training, corpus, lang)
-    except (OSError, ValueError) as error:
-        raise _unloadable(training, error) from error
+def weight_sum(model: Any) -> float:
+    return sum(float(weights.detach().double().sum()) for weights in model.parameters())
 
 
-def fit_and_predict(
-    learner: Learner, job: Job, sets: Mapping[str, Gold], on_step: Callable[[], None]
-) -> Fitted:
-    training, seed = learner.training, job.settings.seed % 2**32
-    bf16 = training.precision == "bf16" or (training.precision == "auto" and _supports_bf16())
+def fit(
+    learner: Learner, model: Any, job: Job, hardware: Hardware, after_step: Callable[[int], None]
+) -> dict[str, Any]:
+    """Train the model in place, and return facts about that. `after_step` gets the steps done."""
+    facts: dict[str, Any] = {"rows": 0, "windows": 0, "initial_weight_sum": weight_sum(model)}
+    training = learner.training
     per_epoch = training.steps_per_epoch(len(job.corpus))
-    steps = range(per_epoch * job.settings.epochs)
-    seen: list[tuple[int, int]] = []
-
-    def collate(numbers: list[int]) -> dict[str, Any]:
-        rows = _rows_of_step(job, *divmod(numbers[0], per_epoch), training.batch_size)
-        features = learner.features(rows)
-        seen.append((len(rows), len(features["input_ids"])))
-        on_step()
-        return features
-
-    gc.collect()  # reference cycles keep the last run's model and optimizer alive
-    transformers.set_seed(seed)  # before the new head is drawn, so all recipes start alike
-    try:
-        model = learner.new_model()
-    except (OSError, ValueError) as error:
-        raise _unloadable(training, error) from error
-    start = sum(float(weights.detach().double().sum()) for weights in model.parameters())
-    with tempfile.TemporaryDirectory() as unused:
-        # The Trainer's data set is the list of steps, so every recipe takes the same number.
-        arguments = TrainingArguments(
-            unused,
-            per_device_train_batch_size=1,
-            train_sampling_strategy="sequential",
-            num_train_epochs=1,
-            learning_rate=training.learning_rate,
-            warmup_steps=round(training.warmup * len(steps)),
-            seed=seed,
-            bf16=bf16,
-            use_cpu=not torch.accelerator.is_available(),
-            dataloader_pin_memory=False,
-            remove_unused_columns=False,
-            save_strategy="no",
-            logging_strategy="no",
-            report_to="none",
-            disable_tqdm=True,
+    steps = per_epoch * job.settings.epochs
+    model.to(hardware.device)
+    losses = []
+    with _trainable_embeddings(learner, model, job):
+        optimizer = torch.optim.AdamW(
+            model.parameters(), training.learning_rate, weight_decay=0.0, fused=True
         )
-        # On several GPUs, it would take as many steps at once.
-        arguments._n_gpu = min(arguments.n_gpu, 1)
-        trainer = PartwiseTrainer(
-            model, arguments, collate, steps, processing_class=learner.tokenizer
+        rate = transformers.get_linear_schedule_with_warmup(
+            optimizer, round(training.warmup * steps), steps
         )
-        trainer.remove_callback(PrinterCallback)
-        loss = trainer.train().training_loss
-    model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).eval()
-    with torch.no_grad(), torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
-        predictions = {name: learner.predict(model, gold.items) for name, gold in sets.items()}
-    rows, windows = map(sum, zip(*seen, strict=True))
-    facts = {
-        "steps": len(seen),
-        "rows": rows,
-        "windows": windows,
-        "loss": loss,
-        "initial_weight_sum": start,
-        "device": model.device.type,
-        "precision": "bf16" if bf16 else "fp32",
+        for rows in _rows_by_step(job, training.batch_size):
+            batch = {
+                name: values.to(model.device) for name, values in learner.features(rows).items()
+            }
+            with hardware.autocast():
+                losses.append(add_gradient(model.train(), batch))
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            rate.step()
+            facts["rows"] += len(rows)
+            facts["windows"] += len(batch["input_ids"])
+            after_step(len(losses))
+    return {
+        "steps": len(losses),
+        **facts,
+        "loss": fmean(losses),
+        "first_loss": losses[0],
+        "last_loss": fmean(losses[-per_epoch:]),
+        "device": hardware.device,
+        "precision": hardware.precision,
     }
-    return Fitted(predictions, facts)
 
 
-def _rows_of_step(job: Job, epoch_number: int, step: int, batch_size: int) -> list[Asked]:
+def predict(learner: Learner, model: Any, items: list[Item], hardware: Hardware) -> dict[str, Any]:
+    with torch.no_grad(), hardware.autocast():
+        return learner.predict(model.eval(), items)
+
+
+def _trainable_embeddings(learner: Learner, model: Any, job: Job) -> Any:
+    if not is_bert_on_cpu(model):  # other models may tie the table to their output
+        return nullcontext()
+    token_ids = set()
+    for rows in _rows_by_step(job, learner.training.batch_size):
+        token_ids.update(learner.features(rows)["input_ids"].unique().tolist())
+    return only_used_embeddings(model, token_ids)
+
+
+def _rows_by_step(job: Job, batch_size: int) -> Iterator[list[Row]]:
     """A recipe that adds rows, such as double, gets larger batches and not more of them."""
-    epoch, examples = epoch_of(job, epoch_number), len(job.corpus)
-    start, stop = (
-        min(examples, at * batch_size) * len(epoch) // examples for at in (step, step + 1)
-    )
-    questions = job.corpus.fields.get("question")
-    rows = map(epoch.example, range(start, stop))
-    return [(row, questions.string(row.sources[0]) if questions else "") for row in rows]
-
-
-def _supports_bf16() -> bool:
-    if torch.cuda.is_available():
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return not torch.accelerator.is_available() and bool(torch.cpu._is_avx512_bf16_supported())
-
-
-def _unloadable(training: Training, error: Exception) -> RunError:
-    return RunError(f"--model {training.model!r} cannot be loaded: {str(error).splitlines()[0]}")
+    examples = len(job.corpus)
+    for number in range(job.settings.epochs):
+        epoch = epoch_of(job, number)
+        for first in range(0, examples, batch_size):
+            start = first * len(epoch) // examples
+            stop = min(examples, first + batch_size) * len(epoch) // examples
+            rows = zip(
+                map(epoch.example, range(start, stop)), epoch.dicts(start, stop), strict=True
+            )
+            yield [Row(*row) for row in rows]

@@ -2,34 +2,42 @@
 
 from typing import Any
 
+import tokenizers
 import torch
 from transformers import AutoModelForQuestionAnswering
 
 from augment_core.corpus.store import Corpus
+from augment_core.errors import RunError
 from augment_core.example import Range
 from augment_core.scoring.gold import Item
-from augment_core.trial.learner import Asked, Learner
+from augment_core.trial.learner import Learner, Row
+from augment_core.trial.padding import Tensors
 from augment_core.trial.training import Training
 from augment_core.writers.squad import unanswerable
 
 _LONGEST_QUESTION = 64
+_DROP_WINDOWS = ("0.23.1", "0.23.2")  # releases of tokenizers that return only the first
 
 
 class QaLearner(Learner):
+    model_class = AutoModelForQuestionAnswering
+
     def __init__(self, training: Training, corpus: Corpus, lang: str) -> None:
+        if tokenizers.__version__ in _DROP_WINDOWS:
+            raise RunError(
+                f"tokenizers {tokenizers.__version__} drops the later windows of a long context. "
+                "Run: pip install --upgrade tokenizers"
+            )
         super().__init__(training, corpus, lang)
         self._may_abstain = unanswerable(corpus) is not None
+        self.outputs = ["span", "no answer"] if self._may_abstain else ["span"]
 
-    def new_model(self) -> Any:
-        return AutoModelForQuestionAnswering.from_pretrained(self.training.model)
-
-    def features(self, rows: list[Asked]) -> dict[str, Any]:
-        encoded = self._windows(
-            [question for _, question in rows], [row.text for row, _ in rows], True
-        )
+    def features(self, rows: list[Row]) -> Tensors:
+        questions = [row.columns["question"] for row in rows]
+        encoded = self._windows(questions, [row.example.text for row in rows], padded=True)
         targets = []
-        for window, owner in enumerate(encoded["overflow_to_sample_mapping"]):
-            first = [span[:2] for span in rows[owner][0].spans if span[2] == 0]
+        for window, row in enumerate(encoded["overflow_to_sample_mapping"]):
+            first = [span[:2] for span in rows[row].example.spans if span[2] == 0]
             targets.append(_answer_tokens(encoded, window, first[0]) if first else (0, 0))
         starts, ends = torch.tensor(targets).T
         inputs = {name: torch.tensor(encoded[name]) for name in self.tokenizer.model_input_names}
@@ -37,7 +45,7 @@ class QaLearner(Learner):
 
     def predict(self, model: Any, items: list[Item]) -> dict[str, Any]:
         encoded = self._windows(
-            [item.question for item in items], [item.text for item in items], False
+            [item.question for item in items], [item.text for item in items], padded=False
         )
         best = [(float("-inf"), "")] * len(items)
         abstain = [float("inf")] * len(items)
@@ -50,13 +58,13 @@ class QaLearner(Learner):
                 strict=True,
             )
             for window, starts, ends in logits:
-                owner = encoded["overflow_to_sample_mapping"][window]
-                abstain[owner] = min(abstain[owner], float(starts[0] + ends[0]))
+                row = encoded["overflow_to_sample_mapping"][window]
+                abstain[row] = min(abstain[row], float(starts[0] + ends[0]))
                 if tokens := _context_tokens(encoded, window):
                     score, first, last = self._best_span(starts[tokens], ends[tokens])
                     offsets = encoded["offset_mapping"][window]
-                    answer = items[owner].text[offsets[tokens[first]][0] : offsets[tokens[last]][1]]
-                    best[owner] = max(best[owner], (score, str(answer).strip()))
+                    answer = items[row].text[offsets[tokens[first]][0] : offsets[tokens[last]][1]]
+                    best[row] = max(best[row], (score, str(answer).strip()))
         return {
             item.id: "" if self._may_abstain and empty > score else answer
             for item, (score, answer), empty in zip(items, best, abstain, strict=True)
@@ -69,7 +77,7 @@ class QaLearner(Learner):
         )
         return float(scores.max()), *divmod(int(scores.argmax()), len(ends))
 
-    def _windows(self, questions: list[str], contexts: list[Any], padded: bool) -> Any:
+    def _windows(self, questions: list[str], contexts: list[Any], *, padded: bool) -> Any:
         window = self.training.window
         heads = self.tokenizer(
             questions,

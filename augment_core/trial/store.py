@@ -1,50 +1,81 @@
-"""A trial's folder: its settings, the sets it scores on, and each finished run."""
+"""A trial's folder: the sets it scores on, and each finished run under the hash of its content."""
 
 import hashlib
 import re
 import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from augment_core import manifest
-from augment_core.errors import RunError
+from augment_core.errors import RunError, UsageError
 from augment_core.files import write_atomically
+from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
 from augment_core.tags import Scheme, encode
-from augment_core.writers.jsonl import lines
 
 SETTINGS = "trial.json"
 RESULT = "result.json"
-FORMAT_VERSION = 1
-_OURS = (SETTINGS, "summary.json", "gain.png", "eval.jsonl", "test.jsonl")
+FORMAT_VERSION = 2
+_OURS = (SETTINGS, "summary.json", "gain.png", "eval.jsonl", "test.jsonl", "runs")
 
 
-def claim(folder: Path, settings: dict[str, Any], *, overwrite: bool) -> None:
-    """Recipes, seeds and sample sizes may be added to a trial. Nothing else may change."""
-    wanted = orjson.loads(orjson.dumps({"format_version": FORMAT_VERSION, **settings}))
+def claim(
+    folder: Path, settings: dict[str, Any], sets: Mapping[str, bytes], *, overwrite: bool
+) -> None:
+    """Anything may be added to a folder, as long as all its predictions are for the same sets."""
     if not (folder / SETTINGS).exists():
-        if taken := [name for name in (*_OURS, "runs") if (folder / name).exists()]:
+        if taken := [name for name in _OURS if (folder / name).exists()]:
             raise RunError(f"{folder / taken[0]} is in the way. Choose another -o.")
     elif overwrite:
         shutil.rmtree(folder / "runs", ignore_errors=True)
-        for name in _OURS[1:]:
+        for name in _OURS[1:-1]:
             (folder / name).unlink(missing_ok=True)
-    elif (found := load(folder / SETTINGS)) != wanted:
-        key = next(key for key in (*wanted, *found) if found.get(key) != wanted.get(key))
+    else:
+        _check_it_can_grow(folder, sets)
+    # Format 1's settings say what its runs were trained with, so they stay.
+    if overwrite or not holds_format_1(folder):
+        save(folder / SETTINGS, {"format_version": FORMAT_VERSION, **settings})
+    for name, content in sets.items():
+        if not (folder / f"{name}.jsonl").exists():
+            write_atomically(folder / f"{name}.jsonl", [content], folder)
+
+
+def _check_it_can_grow(folder: Path, sets: Mapping[str, bytes]) -> None:
+    if load(folder / SETTINGS).get("format_version") not in (1, FORMAT_VERSION):
         raise RunError(
-            f"{folder} holds a trial with other settings or data ({key} differs). "
-            "Add --overwrite to start afresh, or choose another -o."
+            f"{folder} is not a trial that this release of textmosaic can read. "
+            "Upgrade, or choose another -o."
         )
-    save(folder / SETTINGS, wanted)
+    for name, content in sets.items():
+        path = folder / f"{name}.jsonl"
+        if path.exists() and path.read_bytes() != content:
+            raise RunError(
+                f"{folder} holds a trial that was scored on other examples ({path.name} differs). "
+                "Add --overwrite to start afresh, or choose another -o."
+            )
 
 
-def run_folder(folder: Path, recipe: str, resolved: str, examples: int, seed: int) -> Path:
-    """Named for the recipe's methods; the hash tells their options apart."""
+def refuse_to_discard(folder: Path, inputs: Iterable[str]) -> None:
+    for given in inputs:
+        if any(Path(given).resolve().is_relative_to(folder.resolve() / name) for name in _OURS):
+            raise UsageError(f"--overwrite would discard {given}, an input. Choose another -o.")
+
+
+def holds_format_1(folder: Path) -> bool:
+    return (folder / SETTINGS).is_file() and load(folder / SETTINGS).get("format_version") == 1
+
+
+def run_folder(folder: Path, recipe: str, key: str, examples: int, seed: int) -> Path:
+    """Named for the recipe's methods; the key tells everything else apart."""
     methods = "+".join(re.findall(r"(?:^|\+)([\w-]+)", recipe.lower()))
-    digest = hashlib.sha256(resolved.encode()).hexdigest()[:6]
-    return folder / "runs" / f"{methods}-{digest}" / f"n{examples}-seed{seed}"
+    return folder / "runs" / f"{methods}-{key}" / f"n{examples}-seed{seed}"
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
 
 
 def save(path: Path, value: dict[str, Any]) -> None:
@@ -59,20 +90,34 @@ def load(path: Path) -> dict[str, Any]:
         raise RunError(f"{path} is damaged. Remove it, or add --overwrite.") from error
 
 
-def save_gold(path: Path, gold: Gold) -> None:
-    """The examples that were scored, in a file that `score` and `ensemble` read."""
-    write_atomically(
-        path,
-        [lines({**_labelled(gold.task, item), "id": item.id} for item in gold.items)],
-        path.parent,
-    )
+def as_file(gold: Gold) -> bytes:
+    """The examples that are scored, as JSON Lines that `score` and `ensemble` read."""
+    rows = ({**_LABELLED[gold.task](item, gold), "id": item.id} for item in gold.items)
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
 
 
-def _labelled(task: str, item: Item) -> dict[str, Any]:
-    if task == "qa":
-        return {"question": item.question, "context": item.text, "answers": item.reference}
-    if task == "summarization":
-        return {"document": item.text, "summary": item.reference}
+def _qa(item: Item, gold: Gold) -> dict[str, Any]:
+    return {"question": item.question, "context": item.text, "answers": item.reference}
+
+
+def _summarization(item: Item, gold: Gold) -> dict[str, Any]:
+    return {"document": item.text, "summary": item.reference}
+
+
+def _ner(item: Item, gold: Gold) -> dict[str, Any]:
     if isinstance(item.text, str):
         return {"text": item.text, "spans": item.reference}
     return {"tokens": item.text, "ner_tags": encode(len(item.text), item.reference, Scheme())}
+
+
+def _classification(item: Item, gold: Gold) -> dict[str, Any]:
+    names = class_names_of(item.reference, gold.class_names)
+    return {"text": item.text, "label": names if isinstance(item.reference, list) else names[0]}
+
+
+_LABELLED = {
+    "qa": _qa,
+    "ner": _ner,
+    "summarization": _summarization,
+    "classification": _classification,
+}

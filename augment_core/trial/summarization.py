@@ -5,25 +5,28 @@ from typing import Any
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from augment_core.corpus.store import Corpus
+from augment_core.example import Text, as_string
 from augment_core.scoring.gold import Item
-from augment_core.trial.learner import Asked, Learner
-from augment_core.trial.trainer import IGNORED
+from augment_core.trial.learner import Learner, Row
+from augment_core.trial.padding import IGNORED, Tensors
 from augment_core.trial.training import Training
 
 
 class SummarizationLearner(Learner):
+    model_class = AutoModelForSeq2SeqLM
+    fits_its_data = False
+
     def __init__(self, training: Training, corpus: Corpus, lang: str) -> None:
         super().__init__(training, corpus, lang)
         is_t5 = AutoConfig.from_pretrained(training.model).model_type == "t5"
         self._prefix = "summarize: " if is_t5 else ""
 
-    def new_model(self) -> Any:
-        return AutoModelForSeq2SeqLM.from_pretrained(self.training.model)
-
-    def features(self, rows: list[Asked]) -> dict[str, Any]:
-        encoded = self._encode([row.text for row, _ in rows], padding=True, return_tensors="pt")
+    def features(self, rows: list[Row]) -> Tensors:
+        encoded = self._encode(
+            [row.example.text for row in rows], padding=True, return_tensors="pt"
+        )
         targets = self.tokenizer(
-            text_target=[row.summary for row, _ in rows],
+            text_target=[row.columns["summary"] for row in rows],
             truncation=True,
             max_length=self.training.longest_output,
             padding=True,
@@ -49,6 +52,9 @@ class SummarizationLearner(Learner):
                 {items[index].id: text for index, text in zip(indices, texts, strict=True)}
             )
         return predictions
+
+    def count_cut(self, texts: list[Text]) -> int:
+        return self.count_longer_than_window([self._prefix + as_string(text) for text in texts])
 
     def _encode(self, documents: list[Any], **options: Any) -> Any:
         texts = [self._prefix + document for document in documents]

@@ -1,9 +1,9 @@
-"""How a model is trained. The defaults are the papers'."""
+"""How a model is trained: until it has converged, or as briefly as in the papers."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
-from augment_core.errors import UsageError, choose
+from augment_core.errors import choose
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Training:
         return max(self.epochs, -(-self.min_steps // self.steps_per_epoch(examples)))
 
 
-DEFAULTS = {
+_PAPER = {
     "qa": Training(
         "FacebookAI/roberta-base",
-        12,
-        3e-5,
+        batch_size=12,
+        learning_rate=3e-5,
         min_steps=200,
         warmup=0.1,
         window=384,
@@ -37,16 +37,28 @@ DEFAULTS = {
     ),
     "ner": Training("google-bert/bert-base-uncased"),
     "summarization": Training("google-t5/t5-small", window=1024, longest_output=128),
+    # The papers train no classifier. This is their NER schedule.
+    "classification": Training("distilbert/distilbert-base-uncased"),
 }
+# docs/results.md has the learning curves behind these.
+_CONVERGED = {
+    "qa": _PAPER["qa"],
+    "ner": replace(_PAPER["ner"], learning_rate=2e-4, min_steps=80, warmup=0.1),
+    "summarization": _PAPER["summarization"],
+    "classification": replace(
+        _PAPER["classification"], batch_size=16, learning_rate=2e-4, min_steps=200, warmup=0.1
+    ),
+}
+SCHEDULES = {"converged": _CONVERGED, "paper": _PAPER}
 
 
-def training_for(task: str, **changes: Any) -> Training:
-    """The task's defaults, with those changes that are not None."""
-    if task not in DEFAULTS:
-        raise UsageError(f"trial serves {', '.join(DEFAULTS)}; not {task}.")
-    training = replace(
-        DEFAULTS[task], **{key: value for key, value in changes.items() if value is not None}
+def training_for(task: str, schedule: str, **flags: Any) -> Training:
+    """The schedule's settings for the task, overridden by the flags that are not None."""
+    schedule = choose("schedule", schedule, SCHEDULES)
+    given = {name: value for name, value in flags.items() if value is not None}
+    if "epochs" in given and schedule == "converged":
+        given.setdefault("min_steps", 0)  # whoever asks for 3 epochs should get 3
+    given["precision"] = choose(
+        "precision", given.get("precision", "auto"), ("auto", "bf16", "fp32")
     )
-    return replace(
-        training, precision=choose("precision", training.precision, ("auto", "bf16", "fp32"))
-    )
+    return replace(SCHEDULES[schedule][task], **given)

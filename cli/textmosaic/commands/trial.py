@@ -1,33 +1,33 @@
-import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument
 
-from augment_core.errors import plural
-from augment_core.readers.model import Report
-from augment_core.settings import Settings
-from augment_core.trial.compare import BASELINE, best
-from augment_core.trial.run import HeldOut, Trial, run_trial
+from augment_core.errors import require
+from augment_core.settings import MOST_EPOCHS, Settings
+from augment_core.trial.race import DEFAULT_RECIPES
+from augment_core.trial.request import HeldOut, Trial
+from augment_core.trial.store import holds_format_1
 from augment_core.trial.training import training_for
 from textmosaic import options as shared
 from textmosaic.options import option
-from textmosaic.terminal import console, progress_bar, say, say_json, table, tell, tell_notices
+from textmosaic.terminal import say_json, tell_notices
+from textmosaic.trial_display import Progress, augment_command, say_summary
 
 EXAMPLES = """Examples:
 
 textmosaic trial train.conll --eval dev.conll --task ner --sample 32 --compare mosaic
 
+textmosaic trial train.csv --eval dev.csv --task classification --compare auto --save-model best/
+
 textmosaic trial train.json --eval dev.json --test test.json --task qa --sample 32 --sample 128"""
 
-_TRAINING = "Training (the defaults are the papers')"
+_TRAINING = "Training (the defaults follow --schedule and the task)"
+# The trial sets these for each run itself, or they would make recipes train unequally.
+_NOT_SHARED = ("method", "epochs", "seed", "sample", "tokenizer", "keep_original", "shuffle")
 
 
-@shared.takes_settings(
-    *shared.READ_SETTINGS, "max_length", "lang", "spacy_model", without=["keep", "split"]
-)
+@shared.takes_settings(*shared.ALL_SETTINGS, without=[*_NOT_SHARED, "keep", "split"])
 def trial(
     settings: Settings,
     inputs: Annotated[list[str], Argument(metavar="INPUT", help="The training data.")],
@@ -40,7 +40,11 @@ def trial(
     ] = None,
     compare: Annotated[
         list[str] | None,
-        option("A recipe to try against none; repeat it. Default: mosaic.", metavar="RECIPE"),
+        option(
+            "A recipe to try against none; repeat it. auto races a shortlist. "
+            "Default: mosaic, or eda for classification.",
+            metavar="RECIPE",
+        ),
     ] = None,
     sample: Annotated[
         list[str] | None,
@@ -56,20 +60,37 @@ def trial(
         Path, option("Where runs are saved, and resumed from.", "--output", "-o", metavar="FOLDER")
     ] = Path("trial-out"),
     overwrite: Annotated[bool, option("Discard the runs saved there.", "--overwrite")] = False,
+    save_model: Annotated[
+        Path | None, option("Keep the best recipe's model and tokenizer here.", metavar="FOLDER")
+    ] = None,
+    workers: Annotated[
+        int | None, option("Runs at once on a CPU. Default: one for each core.", min=1)
+    ] = None,
     as_json: shared.Json = False,
+    schedule: Annotated[
+        str | None,
+        option(
+            "converged (the default), or paper for the papers' short training.",
+            metavar="NAME",
+            panel=_TRAINING,
+        ),
+    ] = None,
     model: Annotated[
         str | None, option("Hub name or folder.", metavar="NAME", panel=_TRAINING)
     ] = None,
-    epochs: Annotated[int | None, option("Default: 10.", min=1, panel=_TRAINING)] = None,
+    epochs: Annotated[
+        int | None,
+        option("Passes over the training data.", min=1, max=MOST_EPOCHS, panel=_TRAINING),
+    ] = None,
     min_steps: Annotated[
         int | None,
-        option("Add epochs up to this many steps. Default: 200 for qa.", min=0, panel=_TRAINING),
+        option("Add epochs up to this many steps.", min=0, panel=_TRAINING),
     ] = None,
     batch_size: Annotated[
-        int | None, option("Default: 12 for qa, else 8.", min=1, panel=_TRAINING)
+        int | None, option("Examples in one step.", min=1, panel=_TRAINING)
     ] = None,
     learning_rate: Annotated[
-        float | None, option("Default: 3e-5 for qa, else 5e-5.", min=0, panel=_TRAINING)
+        float | None, option("The rate at its highest.", min=0, panel=_TRAINING)
     ] = None,
     window: Annotated[
         int | None, option("Most tokens in one model input.", min=32, panel=_TRAINING)
@@ -79,12 +100,13 @@ def trial(
         option("Most tokens in an answer (10) or summary (128).", min=2, panel=_TRAINING),
     ] = None,
     precision: Annotated[
-        str, option("bf16, fp32, or auto: bf16 if supported.", metavar="NAME", panel=_TRAINING)
+        str, option("bf16, fp32, or auto: bf16 if faster.", metavar="NAME", panel=_TRAINING)
     ] = "auto",
 ) -> None:
     """Fine-tune with and without each recipe, to see whether it helps on your data."""
     training = training_for(
         settings.task,
+        schedule or _default_schedule(output, overwrite=overwrite),
         model=model,
         epochs=epochs,
         min_steps=min_steps,
@@ -102,94 +124,35 @@ def trial(
         held_out,
         settings,
         training,
-        compare or ["mosaic"],
+        compare or [DEFAULT_RECIPES[settings.task]],
         sample or [None],
         list(range(seed, seed + seeds)),
         output,
-        overwrite,
+        overwrite=overwrite,
+        window_is_given=window is not None,
+        workers=workers,
+        save_model=save_model,
     )
-    report = Report()
-    summary = run_trial(plan, report, _Watcher())
-    tell_notices(report.notices)
-    command = _augment_command(plan, summary["best"], summary["epochs_for_whole_input"])
+    for module in ("torch", "transformers", "psutil", "matplotlib"):
+        require(module, "train", "trial")
+    from augment_core.trial.run import run_trial
+
+    summary = run_trial(plan, Progress())
+    command = augment_command(plan, summary)
     if as_json:
         say_json(summary | {"command": command})
     else:
-        _say_summary(summary, plan, command)
+        say_summary(summary, plan, command)
 
 
-class _Watcher:
-    @contextmanager
-    def running(self, label: str, steps: int) -> Iterator[Callable[[], None]]:
-        with progress_bar(label) as bar:
-            bar.start(steps)
-            yield bar.advance
-
-    def finished(self, label: str, score: float, reused: bool) -> None:
-        tell(f"{label}: {score:.2f}{' (saved run)' * reused}")
-
-
-def _augment_command(plan: Trial, recipe: str, epochs: int) -> str:
-    settings = plan.settings_for(recipe)
-    words = ["textmosaic", "augment", *plan.inputs, "--task", settings.task, "--method", recipe]
-    values = {
-        "--epochs": epochs,
-        "--max-length": settings.max_length,
-        "--tokenizer": settings.tokenizer,
-        "--lang": settings.lang != "en" and settings.lang,
-        "--spacy-model": settings.spacy_model,
-        "--input-format": settings.input_format,
-        "--encoding": settings.encoding,
-        "--labels": ",".join(settings.labels),
-        "--on-error": settings.on_error != "fail" and settings.on_error,
-    }
-    words += [word for flag, value in values.items() if value for word in (flag, str(value))]
-    words += [word for pair in settings.columns.items() for word in ("--column", "=".join(pair))]
-    return shlex.join([*words, *["--repair-offsets"] * settings.repair_offsets, "-o", "out/"])
-
-
-def _say_summary(summary: dict[str, Any], plan: Trial, command: str) -> None:
-    entries, metric = summary["results"], summary["metric"]
-    for name in plan.held_out:
-        say(f"\n{metric} on the {name} set, over {plural(len(plan.seeds), 'seed')}", "bold")
-        header = ("examples", "recipe", "mean", "sd", "gain", "95% interval", "verdict")
-        rows = [(entry["examples"], entry["recipe"], *_cells(entry[name])) for entry in entries]
-        console().print(table(header, rows, numeric=(0, 2, 3, 4, 5)))
-    say()
-    windows = {
-        entry["examples"]: entry["windows_per_row"]
-        for entry in entries
-        if entry["recipe"] == BASELINE
-    }
-    for entry in entries:
-        if (ratio := entry["windows_per_row"] / windows[entry["examples"]]) > 1.01:
-            say(
-                f"{entry['recipe']} took the same {entry['steps']} steps at {entry['examples']} "
-                f"examples, but its long rows made {ratio - 1:.0%} more windows. "
-                "--max-length avoids that."
-            )
-    say(f"Runs, predictions and the chart (gain.png) are in {plan.folder}")
-    winner = best(entries)
-    if winner["recipe"] == BASELINE:
-        say(f"No recipe beat none at {winner['examples']} examples, so train without augmentation:")
-    else:
-        caveat = {
-            "helps": "",
-            "within noise": ", but its gain is within noise: it may not help at all",
-        }.get(winner["eval"]["verdict"], ", but one seed cannot tell a gain from noise")
-        say(
-            f"Best on the eval set at {winner['examples']} examples is {winner['recipe']}{caveat}. "
-            "To use it:"
-        )
-    say(command, "green")
-
-
-def _cells(result: dict[str, Any]) -> tuple[str, ...]:
-    interval = result.get("interval")
-    return (
-        f"{result['mean']:.1f}",
-        "" if result["sd"] is None else f"{result['sd']:.1f}",
-        f"{result['gain']:+.1f}" if "gain" in result else "",
-        f"{interval[0]:+.1f} to {interval[1]:+.1f}" if interval else "",
-        result.get("verdict", ""),
+def _default_schedule(folder: Path, *, overwrite: bool) -> str:
+    """The command that made a folder of format 1 goes on meaning what it meant then."""
+    if overwrite or not holds_format_1(folder):
+        return "converged"
+    tell_notices(
+        [
+            f"{folder} was begun with the papers' short schedule, so this trial keeps to it. "
+            "Add --schedule converged to train none until it stops improving."
+        ]
     )
+    return "paper"

@@ -1,0 +1,125 @@
+"""Sparing a CPU the work on padding, which is often half of a batch.
+
+A batch runs in parts whose losses are weighted, which gives the gradient of the whole batch.
+For models of BERT's kind, a part's rows are laid end to end, with no padding at all.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import torch
+
+Tensors = dict[str, Any]
+
+IGNORED = -100  # a label that the loss passes over
+# Models whose layers know a token's position only from its embedding, and the name of the layers.
+LAYERS_OF = {
+    "bert": "encoder",
+    "camembert": "encoder",
+    "distilbert": "transformer",
+    "electra": "encoder",
+    "roberta": "encoder",
+    "xlm-roberta": "encoder",
+}
+_MOST_END_TO_END = 384  # tokens; attention costs the square of their number
+_MOST_PADDING = 48  # tokens in a padded part, which cost about as much as another pass
+_MOST_PADDED = 3072  # tokens in a padded part; each holds about 1 MB in a base-sized model
+
+
+def add_gradient(model: Any, batch: Tensors) -> float:
+    """Add the gradient of the batch's loss to the model, and return that loss."""
+    # The loss of an answer's start also weighs the padding, so that has to be computed.
+    end_to_end = is_bert_on_cpu(model) and "start_positions" not in batch
+    terms = _loss_terms(batch)
+    total = 0.0
+    for part in _parts(model, batch, _fit_end_to_end if end_to_end else _fit_padded):
+        if not _loss_terms(part):
+            continue
+        with _end_to_end(model, part["attention_mask"]) if end_to_end else nullcontext():
+            loss = model(**part).loss * _loss_terms(part) / terms
+        with torch.autocast(model.device.type, enabled=False):
+            loss.backward()
+        total += float(loss.detach())
+    return total
+
+
+def is_bert_on_cpu(model: Any) -> bool:
+    is_decoder = getattr(model.config, "is_decoder", False)
+    return model.config.model_type in LAYERS_OF and not is_decoder and model.device.type == "cpu"
+
+
+def _parts(
+    model: Any, batch: Tensors, fit_together: Callable[[list[int]], bool]
+) -> Iterator[Tensors]:
+    if model.device.type != "cpu":
+        yield batch
+        return
+    lengths = batch["attention_mask"].sum(1).tolist()
+    for rows in _groups(lengths, fit_together):
+        part = {name: values[rows] for name, values in batch.items()}
+        for name, values in part.items():
+            if name in ("labels", "decoder_attention_mask") and "decoder_attention_mask" in part:
+                part[name] = values[:, : int(part["decoder_attention_mask"].sum(1).max())]
+            elif _is_per_token(values):
+                part[name] = values[:, : lengths[rows[0]]]
+        yield {name: values.contiguous() for name, values in part.items()}
+
+
+def _groups(lengths: list[int], fit_together: Callable[[list[int]], bool]) -> list[list[int]]:
+    """Row numbers, longest first."""
+    groups: list[list[int]] = []
+    for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
+        if groups and fit_together([lengths[at] for at in (*groups[-1], row)]):
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    return groups
+
+
+def _fit_end_to_end(lengths: list[int]) -> bool:
+    return sum(lengths) <= _MOST_END_TO_END
+
+
+def _fit_padded(lengths: list[int]) -> bool:
+    padded = max(lengths) * len(lengths)
+    return padded <= _MOST_PADDED and padded - sum(lengths) <= _MOST_PADDING
+
+
+def _is_per_token(values: Any) -> bool:
+    """The labels of multi-label classification are a matrix too, but of floats."""
+    return values.dim() == 2 and not values.is_floating_point()
+
+
+def _loss_terms(batch: Tensors) -> int:
+    """How many terms the model's loss averages over."""
+    if "labels" in batch:
+        return int((batch["labels"] != IGNORED).sum())
+    return len(batch["input_ids"])
+
+
+@contextmanager
+def _end_to_end(model: Any, attention_mask: Any) -> Iterator[None]:
+    """Within this, the layers see one long row, in which tokens attend only to their own text."""
+    is_real = attention_mask.bool()
+    row_of_token = is_real.nonzero()[:, 0]
+    apart = row_of_token[:, None] != row_of_token
+    mask = torch.zeros(1, 1, *apart.shape).masked_fill(apart, float("-inf"))
+
+    def join(layers: Any, positional: Any, named: Any) -> tuple[Any, Any]:
+        states = positional[0] if positional else named["hidden_states"]
+        return (), {**named, "hidden_states": states[is_real][None], "attention_mask": mask}
+
+    def part_again(layers: Any, inputs: Any, output: Any) -> Any:
+        [states] = output.last_hidden_state
+        padded = states.new_zeros(*is_real.shape, states.shape[-1])
+        padded[is_real] = states
+        output.last_hidden_state = padded
+        return output
+
+    layers = getattr(model.base_model, LAYERS_OF[model.config.model_type])
+    with (
+        layers.register_forward_pre_hook(join, with_kwargs=True),
+        layers.register_forward_hook(part_again),
+    ):
+        yield

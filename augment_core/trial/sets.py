@@ -1,0 +1,58 @@
+"""The sets that runs are scored on, and what a user should know about them before training."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from augment_core.corpus.store import Corpus
+from augment_core.draws import permutation
+from augment_core.errors import DataError, plural
+from augment_core.example import Text, as_string
+from augment_core.readers.model import Report
+from augment_core.scoring.gold import Gold, load_gold
+from augment_core.settings import Settings
+from augment_core.trial.request import HeldOut
+
+
+def load_set(given: HeldOut, settings: Settings, corpus: Corpus, report: Report) -> Gold:
+    gold = load_gold([given.path], settings, Report(notices=report.notices))
+    if isinstance(gold.items[0].text, str) == corpus.tokenized:
+        raise DataError(
+            f"{given.path} and the training data must both have tokens, or both character spans."
+        )
+    if given.sample:
+        chosen = np.sort(permutation(len(gold.items), "eval sample")[: given.sample])
+        gold = gold._replace(items=[gold.items[index] for index in chosen])
+    if not gold.class_names:  # then its numbers mean what those of the training data do
+        gold = gold._replace(class_names=corpus.class_labels.get("label", ()))
+    if shared := _count_shared(gold, corpus):
+        report.notify(
+            f"{given.path} shares {shared:,} of its {plural(len(gold.items), 'scored text')} with "
+            "the training data. A text that is also trained on scores too high."
+        )
+    return gold
+
+
+def texts_of(corpus: Corpus) -> list[Text]:
+    return [corpus[position].text for position in range(len(corpus))]
+
+
+def notices_of_cuts(
+    texts_by_source: Mapping[str, list[Text]], count_cut: Callable[[list[Text]], int], window: int
+) -> Iterable[str]:
+    for source, texts in texts_by_source.items():
+        if cut := count_cut(texts):
+            yield (
+                f"{source}: {cut:,} of {plural(len(texts), 'text')} will be cut to the window of "
+                f"{window:,} tokens. --window sets it."
+            )
+
+
+def _count_shared(gold: Gold, corpus: Corpus) -> int:
+    trained_on = set(map(_compared_form, texts_of(corpus)))
+    return sum(1 for item in gold.items if _compared_form(item.text) in trained_on)
+
+
+def _compared_form(text: Text) -> str:
+    """Copies of a text often differ in letter case and spacing."""
+    return "".join(as_string(text).casefold().split())
