@@ -96,7 +96,6 @@ def test_a_mistake_in_a_config_is_named(line, message, cli):
     assert message in result.err
 
 
-@pytest.mark.xfail(reason="not yet supported", strict=False)
 def test_a_config_is_never_overwritten(cli):
     Path("run.txt").write_text(TOML)
     result = cli("preview", "--config", "run.txt", "--html", "run.txt")
