@@ -4,17 +4,19 @@ Nothing here uses a library's generator, so no upgrade can change the rows.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from augment_core.ragged import Indices
+from augment_core.ragged import Indices, Mask
 
 T = TypeVar("T")
 
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407
+_CHANCE_STEPS = 1 << 30
 
 
 def row_seeds(count: int, *key: object) -> NDArray[np.uint64]:
@@ -48,7 +50,7 @@ class Draws:
         return state * count >> 64
 
     def chance(self, rate: float) -> bool:
-        return self.below(1 << 30) < rate * (1 << 30)
+        return self.below(_CHANCE_STEPS) < rate * _CHANCE_STEPS
 
     def pick(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]
@@ -63,16 +65,47 @@ class Draws:
 
 
 class BatchDraws:
-    """The numbers that `Draws` would give each row of a batch."""
+    """The numbers that `Draws` would give each row of a batch.
 
-    def __init__(self, states: NDArray[np.uint64]) -> None:
-        self._states = states
+    `draws[chosen]` draws for some of the rows only, and the others keep their next numbers.
+    """
 
-    def below(self, counts: Indices, where: NDArray[np.bool_] | bool = True) -> Indices:
-        """Only the rows marked in `where` use up a draw. Counts must be below 2**32."""
-        states = self._states * np.uint64(_MULTIPLIER) + np.uint64(_INCREMENT)
-        self._states = np.where(where, states, self._states)
+    def __init__(self, states: NDArray[np.uint64], rows: Indices | None = None) -> None:
+        self.states = states
+        self._rows = np.arange(len(states)) if rows is None else rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, chosen: Indices | Mask) -> "BatchDraws":
+        return BatchDraws(self.states, self._rows[chosen])
+
+    def below(self, counts: Indices | int) -> Indices:
+        """Counts must be below 2**32."""
+        states = self.states[self._rows] * np.uint64(_MULTIPLIER) + np.uint64(_INCREMENT)
+        self.states[self._rows] = states
         # The top of a 96-bit product, from its two halves.
-        half, limits = np.uint64(32), counts.astype(np.uint64)
+        half, limits = np.uint64(32), np.asarray(counts, np.uint64)
         high, low = (states >> half) * limits, states.astype(np.uint32) * limits
         return np.asarray((high + (low >> half)) >> half, np.intp)
+
+    def chance(self, rate: float) -> Mask:
+        return self.below(_CHANCE_STEPS) < rate * _CHANCE_STEPS
+
+    def applies(self, p: float) -> Mask:
+        """Where a step with this `p` applies. A certain step uses up no draw."""
+        return self.chance(p) if p < 1 else np.ones(len(self), bool)
+
+    def in_turns(self, rows: Indices) -> Iterator[tuple[Indices, "BatchDraws"]]:
+        """For sorted rows that may repeat: the index and draws of each one's first, second..."""
+        turns = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        for turn in range(int(turns.max(initial=-1)) + 1):
+            indices = np.flatnonzero(turns == turn)
+            yield indices, self[rows[indices]]
+
+    @contextmanager
+    def by_row(self) -> Iterator[list[Draws]]:
+        """Each row's own `Draws`. The batch goes on from where they stop."""
+        each = list(map(Draws, self.states[self._rows].tolist()))
+        yield each
+        self.states[self._rows] = np.array([draws.state for draws in each], np.uint64)

@@ -2,8 +2,8 @@
 
 import re
 
-from augment_core.example import Example, Range, Text
-from augment_core.words import MARKER, edges_of, letters_of, words_in
+from augment_core.example import Range, Text
+from augment_core.words import MARKER, letters_of
 
 # Signs that are part of their word, unlike the punctuation of a sentence.
 _CURRENCY = "$¢-¥֏؋৳฿\u20a0-\u20c0"
@@ -36,10 +36,6 @@ def editable(text: Text, words: list[Range]) -> list[Range]:
         elif core := _core(word):
             found.append((start + core[0], start + core[1]))
     return found
-
-
-def editable_words(example: Example) -> list[Range]:
-    return editable(example.text, words_in(edges_of(example), 0, len(example.text)))
 
 
 def _core(word: str) -> Range | None:

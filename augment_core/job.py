@@ -1,47 +1,42 @@
 """A job: a corpus and a recipe, with everything prepared that its rows need."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from augment_core import budget as lengths
-from augment_core.budget import Budget
-from augment_core.corpus.blobs import Blobs, BlobWriter
+import numpy as np
+
+from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
-from augment_core.errors import plural
-from augment_core.language import stop_words
 from augment_core.loading import load_corpus
-from augment_core.methods import synonyms
-from augment_core.methods.inventory import Inventory
-from augment_core.methods.spec import Kit
-from augment_core.partners import Partners
+from augment_core.methods.spec import Context
+from augment_core.ragged import Indices
 from augment_core.readers.model import Report
-from augment_core.recipe import Step, parse_recipe
-from augment_core.resources.annotate import find_breaks, find_words
-from augment_core.resources.answers import AnswerIndex, index_answers
-from augment_core.resources.foreign import foreign_texts, guess_language
-from augment_core.resources.splitter import load_splitter
+from augment_core.recipe import Recipe, Step, load_recipe
+from augment_core.repeating import check_repeat
+from augment_core.resources.budget import Budget
+from augment_core.resources.originals import Originals
+from augment_core.resources.partners import Partners
+from augment_core.resources.sentences import Sentences
+from augment_core.resources.spec import Progress, Resource, Supplies
+from augment_core.resources.tokenizer import Tokenizer
+from augment_core.resources.words import Words
 from augment_core.sampling import take_sample
 from augment_core.settings import Settings
-from augment_core.tasks import TASKS, Task
+from augment_core.tasks import Task
+
+__all__ = ["Job", "ReadyStep", "Recipe", "load_recipe", "make_job", "prepare"]
 
 
-class Recipe(NamedTuple):
-    """What the settings ask for, checked and loaded before any input is read."""
+@dataclass(frozen=True, kw_only=True)
+class ReadyStep(Step):
+    """A step with what was prepared for it."""
 
-    steps: tuple[Step, ...]
-    tokenizer: Any
-    mask: str
-    synonyms: dict[str, synonyms.Synonyms]
-
-    def needs(self, need: str) -> bool:
-        return any(need in step.method.needs for step in self.steps)
-
-    @property
-    def is_baseline(self) -> bool:
-        return all(step.method.effect is None for step in self.steps)
+    context: Context
+    passes_breaks: bool  # whether a later step needs sentences
+    copies: Indices | None  # for a repeat: how many rows each example becomes
 
 
 @dataclass(frozen=True)
@@ -49,32 +44,43 @@ class Job:
     settings: Settings
     recipe: Recipe
     corpus: Corpus
-    kit: Kit
-    budget: Budget | None
-    row_ids: Blobs  # each example's id, then each one's second copy's, and so on
-    answers: AnswerIndex | None  # for a QA recipe that starts by joining
+    steps: tuple[ReadyStep, ...]
+    context: Context  # what the stages themselves need, whatever the methods
+    resources: tuple[Resource, ...]  # all that were built
+    row_ids: RowIds
 
     @property
     def task(self) -> Task:
-        return self.kit.task
+        return self.context.task
+
+    @property
+    def originals(self) -> Originals:
+        return self.context[Originals]
+
+    @property
+    def budget(self) -> Budget | None:
+        return self.context[Budget] if self.settings.max_length else None
 
     @property
     def files_read(self) -> list[Path]:
         """The files and folders that the job reads besides its inputs, such as a synonym table."""
-        names = [*self.settings.files, *self.recipe.synonyms]
-        return [Path(name) for name in names if name and os.path.exists(name)]  # noqa: PTH110
+        names = [*self.settings.files, *(name for step in self.steps for name in step.inputs)]
+        return [Path(name) for name in names if os.path.exists(name)]  # noqa: PTH110
+
+    def likely_sizes(self, positions: Indices) -> Indices:
+        """About how many bytes of text the rows of these examples will have."""
+        corpus = self.corpus
+        own = corpus.texts.sizes(np.asarray(corpus.text_of)[positions])
+        partners = self.recipe.most_tiles(len(corpus)) - 1
+        return own + min(partners * (corpus.texts.size // len(corpus.texts)), 2**40)
 
     def describe(self) -> dict[str, Any]:
         """The resolved settings. Files appear by name and hash, never by path."""
-        settings, recipe = self.settings, self.recipe
-        described = {**settings.values(), "method": "+".join(map(str, recipe.steps))}
-        for key in ("tokenizer", "spacy_model"):
-            if described[key] and Path(described[key]).exists():
-                described[key] = Path(described[key]).resolve().name
-        if recipe.tokenizer is not None:
-            described["tokenizer_sha256"] = lengths.tokenizer_digest(recipe.tokenizer)
-        if digests := [table.digest for table in recipe.synonyms.values() if table.digest]:
-            described["synonyms_sha256"] = digests
+        described = {**self.settings.recorded_values(), "method": str(self.recipe)}
+        for resource in self.resources:
+            for key, value in resource.fingerprint().items():
+                is_list = isinstance(value, list)
+                described[key] = [*described.get(key, ()), *value] if is_list else value
         return described
 
 
@@ -86,56 +92,18 @@ def prepare(
     *,
     keep_layout: bool = False,
     traced: bool = False,
+    progress: Progress | None = None,
 ) -> Job:
+    """Read the inputs and make their job. `traced` is for a preview."""
     recipe = load_recipe(settings, report.notify)
-    corpus = take_sample(
-        load_corpus(inputs, settings, report, keep_layout=keep_layout), settings, report
+    corpus = load_corpus(inputs, settings, report, keep_layout=keep_layout)
+    corpus = take_sample(corpus, settings, report)
+    job = make_job(
+        corpus, settings, recipe, workers, notify=report.notify, progress=progress, traced=traced
     )
-    job = make_job(corpus, settings, recipe, workers, traced=traced)
-    _note_language(job, report.notify)
+    if settings.recorded:
+        check_repeat(settings.recorded, job.describe(), report)
     return job
-
-
-def _note_language(job: Job, notify: Callable[[str], None]) -> None:
-    if job.settings.lang != "en":
-        return
-    if "" in job.kit.synonyms and (count := sum(job.kit.synonyms[""].foreign)):
-        notify(
-            f"The built-in synonyms are English, so they are not used in "
-            f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name the "
-            "language with --lang."
-        )
-    splits = job.recipe.needs("sentences") and not job.settings.spacy_model
-    if (splits or job.recipe.needs("tokens")) and not (
-        guess := guess_language(job.corpus)
-    ).is_english:
-        flag = f"--lang {guess.code}" if guess.code else "--lang"
-        notify(f"The text does not look English. Give {flag} for its own sentences and stop words.")
-
-
-def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
-    steps = parse_recipe(settings.method, TASKS[settings.task], notify)
-    tokenizer = lengths.load_tokenizer(settings.tokenizer) if settings.tokenizer else None
-    mask = tokenizer and lengths.mask_token(tokenizer)
-    if tokenizer and not mask and any(step.options.get("token") == "" for step in steps):
-        notify("The tokenizer has no mask token, so masking writes [MASK]. Set one with token=.")
-    for token in filter(None, (step.options.get("token") for step in steps)):
-        if tokenizer and not lengths.is_one_token(tokenizer, token):
-            own = f" Its own is {mask}; leave token= out to use it." if mask else ""
-            notify(
-                f"The tokenizer has no token {token}, so a model will not see it as a mask.{own}"
-            )
-    tables = {}
-    for name in (step.options["synonyms"] for step in steps if "synonyms" in step.options):
-        if name or settings.lang == "en":
-            tables[name] = synonyms.from_file(name) if name else synonyms.built_in()
-        else:
-            notify("The built-in synonyms are English, so none are used. Give synonyms=FILE.")
-            tables[name] = synonyms.Synonyms({})
-    recipe = Recipe(steps, tokenizer, mask or "[MASK]", tables)
-    if recipe.needs("sentences"):
-        load_splitter(settings.lang, settings.spacy_model)
-    return recipe
 
 
 def make_job(
@@ -144,45 +112,47 @@ def make_job(
     recipe: Recipe,
     workers: int | None = 1,
     *,
+    notify: Callable[[str], None] = lambda notice: None,
+    progress: Progress | None = None,
     traced: bool = False,
 ) -> Job:
-    if recipe.needs("sentences"):
-        corpus = replace(corpus, breaks=find_breaks(corpus, settings, workers))
-    if recipe.needs("words") or settings.max_length:
-        corpus = replace(corpus, words=find_words(corpus, workers))
-    corpus = replace(corpus, traced=traced or bool(corpus.tagging.token_columns))
+    needed = {kind for step in recipe.steps for kind in step.method.needs}
+    supplies = Supplies(corpus, settings, needed, notify, progress, workers, traced)
 
-    inventory = Inventory(corpus)
-    if recipe.needs("mentions"):
-        inventory.list_mentions()
-    if recipe.needs("tokens"):
-        inventory.list_tokens(stop_words(settings.lang))
-    budget = None
+    engine_needs: list[type[Resource]] = [Tokenizer, Originals]
     if settings.max_length:
-        budget = Budget(settings.max_length, recipe.tokenizer, corpus.fields.get("question"))
-    tables = dict(recipe.synonyms)
-    if "" in tables and settings.lang == "en":
-        foreign = foreign_texts(corpus)
-        tables[""] = replace(tables[""], foreign=[foreign[number] for number in corpus.text_of])
-    kit = Kit(TASKS[settings.task], Partners(corpus, budget), recipe.mask, tables, inventory)
-    copies = (
-        2 ** sum(step.method.kind == "repeat" for step in recipe.steps) + settings.keep_original
+        engine_needs += [Budget, Words]
+    if any(step.method.kind == "join" for step in recipe.steps):
+        engine_needs.append(Partners)
+    context = _context(supplies, engine_needs, {})
+    steps = tuple(_ready(recipe, number, supplies) for number in range(len(recipe.steps)))
+
+    most_rows = np.ones(len(corpus), np.intp)
+    for step in steps:
+        if step.copies is not None:
+            most_rows *= step.copies
+    if settings.keep_original:
+        most_rows += 1
+    row_ids = RowIds(corpus.ids, most_rows)
+    return Job(settings, recipe, corpus, steps, context, tuple(supplies.built.values()), row_ids)
+
+
+def _ready(recipe: Recipe, number: int, supplies: Supplies) -> ReadyStep:
+    step, later_steps = recipe.steps[number], recipe.steps[number + 1 :]
+    method = step.method
+    context = _context(supplies, method.needs, step.options)
+    return ReadyStep(
+        method,
+        step.options,
+        step.until,
+        context=context,
+        passes_breaks=any(Sentences in later.method.needs for later in later_steps),
+        copies=method.function(context, **step.own_options) if method.kind == "repeat" else None,
     )
-    joins_answers = settings.task == "qa" and recipe.steps[0].method.kind == "join"
-    answers = index_answers(corpus, workers) if joins_answers else None
-    return Job(settings, recipe, corpus, kit, budget, _row_ids(corpus.ids, copies), answers)
 
 
-def _row_ids(ids: Blobs, copies: int) -> Blobs:
-    if copies == 1:
-        return ids
-    names = [ids.string(position) for position in range(len(ids))]
-    taken, writer = set(names), BlobWriter()
-    for copy in range(1, copies + 1):
-        for name in names:
-            number, unique = copy, name
-            while copy > 1 and (unique := f"{name}#{number}") in taken:
-                number += 1
-            taken.add(unique)
-            writer.add(unique.encode())
-    return writer.finish()
+def _context(
+    supplies: Supplies, needs: Iterable[type[Resource]], options: Mapping[str, Any]
+) -> Context:
+    resources = {kind: supplies.get(kind, options) for kind in needs}
+    return Context(supplies.task, supplies.corpus, resources)

@@ -26,18 +26,18 @@ class View(NamedTuple):
 def views(job: Job, epoch_number: int, count: int) -> Iterator[View]:
     """The epoch's first rows. The job must trace origins."""
     epoch = Epoch(job, epoch_number)
-    for index, row in enumerate(epoch.dicts(0, count)):
-        made = epoch.example(index)
+    for row, made in zip(epoch.dicts(0, count), epoch.examples(0, count), strict=True):
         assert made.origins is not None
         used = set(made.origins)
-        before = [job.corpus[position] for position in made.sources]
+        before = [job.originals.example(position) for position in made.sources]
+        unchanged = [(one.text, one.companion) for one in before] == [(made.text, made.companion)]
         if job.task.protect == "first":  # a partner's answer is no label of this row
             before[1:] = [example._replace(spans=()) for example in before[1:]]
         yield View(
             row,
             [_stretches(example, made.sources, used, job) for example in before],
             _stretches(made, made.sources, used, job),
-            job.corpus.is_unchanged(made),
+            unchanged,
         )
 
 

@@ -1,61 +1,72 @@
 """Recipes: `name:key=value,key=value` steps joined by `+`."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from augment_core.errors import UsageError, choose
 from augment_core.methods import METHODS
 from augment_core.methods.spec import Method
-from augment_core.tasks import Task
+from augment_core.settings import Settings
+from augment_core.tasks import TASKS, Task
 
 MOST_STEPS = 8
 
 
-class Option(NamedTuple):
-    parse: Callable[[str], Any]
-    valid: Callable[[Any], bool]
-    expected: str
-
-
-_RATE = Option(float, lambda rate: 0 <= rate <= 1, "a number from 0 to 1")
-OPTIONS = {
-    "alpha": _RATE,
-    "p": _RATE,
-    "n": Option(int, lambda count: 0 <= count <= 100, "a whole number from 0 to 100"),
-    "tiles": Option(int, lambda count: 2 <= count <= 32, "a whole number from 2 to 32"),
-    "until": Option(int, lambda epoch: epoch >= 0, "the number of an epoch, from 0"),
-    "partners": Option(str.lower, lambda rule: rule in ("careful", "any"), "careful or any"),
-    "token": Option(str, lambda token: token.isprintable() and token, "a mask token"),
-    "synonyms": Option(str, bool, "the name of a file"),
-}
-
-
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step:
     method: Method
     options: Mapping[str, Any]  # every option, defaults included
     until: int | None = None  # the first epoch in which the step does nothing
-    passes_breaks: bool = False  # whether a later step needs sentences
+
+    @property
+    def own_options(self) -> dict[str, Any]:
+        """Those that the method's function takes."""
+        return {name: self.options[name] for name in self.method.own_defaults}
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files that the options name."""
+        options = self.options.items()
+        return [value for name, value in options if value and self.method.option(name).is_input]
 
     def __str__(self) -> str:
-        """The step with its defaults spelt out, and a file's name without its folder."""
-        values = {
-            key: Path(value).name if key == "synonyms" else value
-            for key, value in self.options.items()
-            if value != ""
-        }
-        if self.until is not None:
-            values["until"] = self.until
-        return f"{self.method.name}:{','.join(f'{key}={value}' for key, value in values.items())}"
+        """The step as a manifest has it: defaults spelt out, and files without their folders.
+
+        An empty option is left out, so one that is added later changes no earlier signature.
+        """
+        spelt = []
+        for name, value in {**self.options, "until": self.until}.items():
+            option = self.method.option(name)
+            if value not in ("", None) and option.decides_rows:
+                spelt.append(f"{name}={Path(value).name if option.is_input else value}")
+        return f"{self.method.name}:{','.join(spelt)}"
 
 
-def parse_recipe(recipe: str, task: Task, notify: Callable[[str], None]) -> tuple[Step, ...]:
-    texts = recipe.split("+")
+@dataclass(frozen=True)
+class Recipe:
+    steps: tuple[Step, ...]
+
+    def __str__(self) -> str:
+        return "+".join(map(str, self.steps))
+
+    @property
+    def is_baseline(self) -> bool:
+        return all(step.method.effect is None for step in self.steps)
+
+    def most_tiles(self, examples: int) -> int:
+        """How many texts its joins can put into one row, in a corpus of that many examples."""
+        joins = (step for step in self.steps if step.method.kind == "join")
+        return prod(min(step.options["tiles"], examples) for step in joins)
+
+
+def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
+    texts = settings.method.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    steps = [_parse_step(text, task, notify) for text in texts]
-    needs = ["sentences" in step.method.needs for step in steps]
-    return tuple(step._replace(passes_breaks=any(needs[at + 1 :])) for at, step in enumerate(steps))
+    return Recipe(tuple(_parse_step(text, TASKS[settings.task], notify) for text in texts))
 
 
 def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:
@@ -64,7 +75,7 @@ def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:
     if reason := method.refusal(task):
         served = ", ".join(other.name for other in METHODS.values() if not other.refusal(task))
         raise UsageError(f"{method.name} does not serve {task.name}: {reason}. Try: {served}.")
-    if method.name == "mosaic" and task.keeps_whole_text:
+    if method.crops and task.keeps_whole_text:
         notify(f"For {task.name}, mosaic is concat: a crop could lose what the summary says.")
         method = METHODS["concat"]
 
@@ -80,7 +91,7 @@ def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:
 
 
 def _parse_value(method: Method, key: str, text: str) -> Any:
-    option = OPTIONS[key]
+    option = method.option(key)
     try:
         if option.valid(value := option.parse(text)):
             return value

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from augment_core.declare import COMMON, LENGTH, ROWS, declared, setting
+from augment_core.declare import COMMON, LENGTH, ROWS, declaration_of, declared, setting
 from augment_core.errors import UsageError
 from augment_core.readers.options import ReadOptions, ReadSettings
 from augment_core.tasks import TASKS
@@ -107,6 +108,19 @@ class Settings(ReadSettings):
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in declared(self)}
+
+    def recorded_values(self) -> dict[str, Any]:
+        """The values as a manifest has them, which names no path."""
+        values = self.values()
+        for name, one in declared(self).items():
+            value = values[name]
+            if (
+                declaration_of(one).may_name_file
+                and isinstance(value, str)
+                and Path(value).exists()
+            ):
+                values[name] = Path(value).resolve().name
+        return values
 
     @property
     def reading(self) -> ReadOptions:

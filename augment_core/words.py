@@ -147,7 +147,3 @@ def bare_words(example: Example) -> list[Range]:
         for start, end in words_in(word_edges(text), 0, len(text))
         if not MARKER.search(text, start, end) and (letters := letters_of(text[start:end]))
     ]
-
-
-def edges_of(example: Example) -> Sequence[int]:
-    return word_edges(example.text) if example.words is None else example.words

@@ -1,4 +1,4 @@
-"""Build augment_core/methods/synonyms.tsv.gz from WordNet 3.0.
+"""Build augment_core/resources/synonyms.tsv.gz from WordNet 3.0.
 
 Usage: python scripts/build_synonyms.py [WORDNET_FOLDER]   (Debian: apt install wordnet-base)
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from spacy.lang.en.lex_attrs import like_num
 from spacy.lang.en.stop_words import STOP_WORDS
 
-TARGET = Path(__file__).parents[1] / "augment_core/methods/synonyms.tsv.gz"
+TARGET = Path(__file__).parents[1] / "augment_core/resources/synonyms.tsv.gz"
 PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 SENSES = 2
 

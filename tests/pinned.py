@@ -21,23 +21,8 @@ from support import SAMPLES
 
 DIGESTS = Path(__file__).with_suffix(".json")
 WORDS = [
-    "the",
-    "big",
-    "car",
-    "and",
-    "a",
-    "quick",
-    "movie",
-    "of",
-    "Rome",
-    "Ada",
-    "with",
-    "small",
-    "house",
-    "near",
-    "old",
-    "river",
-    "12",
+    *("the", "big", "car", "and", "a", "quick", "movie", "of", "Rome", "Ada", "with", "small"),
+    *("house", "near", "old", "river", "12"),
 ]
 
 ALTERING = ["crop", "masking", "xrd", "xrs", "sr", "ri", "rs", "rd", "eda", "rd:alpha=0.5,p=0.5"]

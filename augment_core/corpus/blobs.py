@@ -2,7 +2,6 @@
 
 import mmap
 from array import array
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from augment_core.files import temporary_file
-from augment_core.ragged import Indices
+from augment_core.ragged import Indices, Ragged
 
 
 class Blobs:
@@ -35,23 +34,28 @@ class Blobs:
     def size(self) -> int:
         return len(self._data)
 
-    def integers(self, indices: Indices) -> tuple[NDArray[np.intc], Indices, Indices]:
-        """For blobs of `array("i")`: all their values, and where some blobs start and end."""
-        values, offsets = np.frombuffer(self._data, np.intc), np.asarray(self._offsets)
-        return values, offsets[indices] // values.itemsize, offsets[indices + 1] // values.itemsize
+    def sizes(self, indices: Indices) -> Indices:
+        offsets = np.asarray(self._offsets)
+        return np.asarray(offsets[indices + 1] - offsets[indices])
+
+    def as_integers(self) -> Ragged:
+        """For blobs of C integers."""
+        values = np.frombuffer(self._data, np.intc)
+        bounds = np.asarray(self._offsets) // values.itemsize
+        return Ragged(values, bounds[:-1], bounds[1:])
 
     def take(self, indices: Indices) -> pa.Array:
         """Some of the strings as a fresh Arrow array, without passing through Python."""
-        return self._as_arrow(pa.large_string()).take(indices).cast(pa.string())
-
-    def copies(self, indices: Indices) -> Iterable[bytes]:
-        taken = self._as_arrow(pa.large_binary()).take(indices)
-        copies: Iterable[bytes] = taken.to_numpy(zero_copy_only=False)
-        return copies
-
-    def _as_arrow(self, kind: pa.DataType) -> pa.Array:
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
-        return pa.Array.from_buffers(kind, len(self), buffers)
+        strings = pa.Array.from_buffers(pa.large_string(), len(self), buffers)
+        return strings.take(indices).cast(pa.string())
+
+    def strings(self, indices: Indices) -> NDArray[np.object_]:
+        """Some of the strings. An index that repeats gives the same object again."""
+        distinct, places = np.unique(indices, return_inverse=True)
+        offsets, data = np.asarray(self._offsets), self._data
+        ranges = zip(offsets[distinct].tolist(), offsets[distinct + 1].tolist(), strict=True)
+        return np.array([str(data[start:end], "utf-8") for start, end in ranges], object)[places]
 
 
 class BlobWriter:

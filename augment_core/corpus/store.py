@@ -2,20 +2,25 @@
 
 import hashlib
 import marshal
+import operator
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 import pyarrow as pa
 
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.errors import DataError
-from augment_core.example import Example, Origin, Span, Text
-from augment_core.ragged import Indices
+from augment_core.example import EDITED, Example, Span, Text
+from augment_core.ragged import Indices, Mask, Ragged
 from augment_core.readers.model import Layout, Record, TokenColumn
+from augment_core.rows import LABEL, Objects, Rows, objects
 from augment_core.tags import Scheme
+
+_CHUNK_LENGTH = 1_000_000
 
 
 class Tagging(NamedTuple):
@@ -31,58 +36,87 @@ class Tagging(NamedTuple):
 @dataclass(frozen=True)
 class Corpus:
     tokenized: bool
-    # By distinct text:
+    # By the number of a distinct text:
     texts: Blobs
+    lengths: Indices  # in characters or tokens
     first_with_text: Sequence[int]
     # By position:
     text_of: Sequence[int]
     ids: Blobs
-    spans: Blobs
+    spans: Ragged  # start, end, and the label's place in `labels`
     token_cells: Blobs
-    fields: Mapping[str, Blobs]
+    fields: Mapping[str, Blobs]  # the first is the examples' companion
     kept: Mapping[str, pa.Array]
-    # Added when a recipe needs them, by distinct text:
-    words: Blobs | None = None
-    breaks: Blobs | None = None
 
+    labels: Sequence[Any]  # those of the spans, sorted
     tagging: Tagging = field(default_factory=Tagging)
     class_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    traced: bool = False  # whether examples note where each unit came from
+    _last_text: dict[int, Text] = field(default_factory=dict, compare=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.text_of)
 
+    def __iter__(self) -> Iterator[Example]:
+        return map(self.__getitem__, range(len(self)))
+
     def __getitem__(self, position: int) -> Example:
         number = self.text_of[position]
-        text = self.text(number)
-        origins: list[Origin] | None = None
-        if self.traced:
-            origins = [(position, offset) for offset in range(len(text))]
+        companions = next(iter(self.fields.values()), None)
         return Example(
-            text,
-            marshal.loads(self.spans[position]),
+            self.text(number),
+            self.spans_of(position),
             (position,),
-            0,
-            self.fields["summary"].string(position) if "summary" in self.fields else "",
-            None if self.breaks is None else self.breaks[number].cast("i"),
-            None if self.words is None else self.words[number].cast("i"),
-            origins,
+            companion=companions.string(position) if companions else "",
+            text_number=number,
         )
 
     def text(self, number: int) -> Text:
-        """One of the distinct texts."""
-        return orjson.loads(self.texts[number]) if self.tokenized else self.texts.string(number)
+        """One of the distinct texts. Many questions in a row on one long text decode it once."""
+        if (text := self._last_text.get(number)) is None:
+            text = orjson.loads(self.texts[number]) if self.tokenized else self.texts.string(number)
+            self._last_text.clear()
+            self._last_text[number] = text
+        return text
+
+    def texts_at(self, numbers: Indices) -> Objects:
+        if self.tokenized:
+            return objects(orjson.loads(self.texts[number]) for number in numbers.tolist())
+        if len(numbers) and (numbers == numbers[0]).all():
+            return objects([self.text(int(numbers[0]))] * len(numbers))
+        return self.texts.strings(numbers)
+
+    def companions_at(self, positions: Indices) -> Objects:
+        companions = next(iter(self.fields.values()), None)
+        return companions.strings(positions) if companions else np.full(len(positions), "", object)
+
+    def text_chunks(self, most: int) -> list[range]:
+        """The texts' numbers in runs that are quick to hold, however long the texts."""
+        chunks, start = [], 0
+        while start < len(self.texts):
+            sizes = self.lengths[start : start + most].cumsum()
+            end = start + max(1, int(np.searchsorted(sizes, _CHUNK_LENGTH)))
+            chunks.append(range(start, end))
+            start = end
+        return chunks
 
     def spans_of(self, position: int) -> list[Span]:
-        spans: list[Span] = marshal.loads(self.spans[position])
-        return spans
+        found = self.spans.one(position).tolist()
+        return [(start, end, self.labels[label]) for start, end, label in found]
 
     def cells(self, position: int) -> dict[str, list[Any]]:
         cells: dict[str, list[Any]] = marshal.loads(self.token_cells[position])
         return cells
 
-    def is_unchanged(self, row: Example) -> bool:
-        return len(row.sources) == 1 and row.text == self.text(self.text_of[row.sources[0]])
+    def unchanged(self, rows: Rows) -> Mask:
+        """Which rows are their own example as it stands."""
+        positions = rows.positions
+        numbers = np.asarray(self.text_of)[positions]
+        same: Mask = (rows.sources.sizes == 1) & (rows.lengths == self.lengths[numbers])
+        edited = np.flatnonzero(same & (rows.text_numbers == EDITED))
+        own_texts = self.texts_at(numbers[edited])
+        same[edited] = list(map(operator.eq, rows.texts[edited], own_texts))
+        same[edited] &= rows.companions[edited] == self.companions_at(positions[edited])
+        return same
 
     def select(self, positions: Indices) -> "Corpus":
         records = (
@@ -103,9 +137,10 @@ class Corpus:
 
 
 def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
-    texts, ids, spans, cells = (BlobWriter() for _ in range(4))
+    texts, ids, cells = (BlobWriter() for _ in range(3))
+    spans = _SpanWriter()
     fields = [BlobWriter() for _ in field_names]
-    text_of, first_with_text = array("i"), array("i")
+    text_of, first_with_text, lengths = array("i"), array("i"), array("q")
     numbers: dict[bytes, int] = {}
     kept: dict[str, list[Any]] = {}
     last_text: Text | None = None
@@ -122,9 +157,10 @@ def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
             if number == len(first_with_text):
                 first_with_text.append(position)
                 texts.add(blob)
+                lengths.append(len(last_text))
         text_of.append(number)
         ids.add(str(record.id).encode())
-        spans.add(marshal.dumps(list(record.spans)))
+        spans.add(record.spans)
         if tokenized:
             cells.add(marshal.dumps(dict(record.cells)))
         for writer, value in zip(fields, record.fields, strict=True):
@@ -132,17 +168,39 @@ def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
         for name, value in record.kept.items():
             column = kept.setdefault(name, [])
             column += [*[None] * (position - len(column)), value]
+    all_spans, labels = spans.finish()
     return Corpus(
         tokenized,
         texts.finish(),
+        np.asarray(lengths, np.intp),
         first_with_text,
         text_of,
         ids.finish(),
-        spans.finish(),
+        all_spans,
         cells.finish(),
         {name: writer.finish() for name, writer in zip(field_names, fields, strict=True)},
         {name: _column(name, values, len(text_of)) for name, values in kept.items()},
+        labels,
     )
+
+
+class _SpanWriter:
+    def __init__(self) -> None:
+        self._values, self._counts = array("i"), array("q")
+        self._numbers: dict[Any, int] = {}  # in the order that labels are met
+
+    def add(self, spans: Sequence[Span]) -> None:
+        for start, end, label in spans:
+            self._values.extend((start, end, self._numbers.setdefault(label, len(self._numbers))))
+        self._counts.append(len(spans))
+
+    def finish(self) -> tuple[Ragged, list[Any]]:
+        """The spans and their labels. Sorted labels make spans sort alike in either form."""
+        labels = sorted(self._numbers)
+        places = {label: place for place, label in enumerate(labels)}
+        values = np.asarray(self._values).reshape(-1, 3)
+        values[:, LABEL] = np.array([places[one] for one in self._numbers], int)[values[:, LABEL]]
+        return Ragged.from_sizes(values, np.asarray(self._counts, np.intp)), labels
 
 
 def _column(name: str, values: list[Any], count: int) -> pa.Array:

@@ -3,6 +3,8 @@
 from collections import Counter
 
 from augment_core.job import Job
+from augment_core.resources.sentences import Sentences
+from augment_core.resources.synonyms import Synonyms
 
 
 def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
@@ -20,13 +22,15 @@ def _why_unchanged(job: Job, counts: Counter[str]) -> str:
         return "the recipe's rates are low"
     if counts["too_long"] * 2 > counts["rows"]:
         return "they are longer than --max-length allows"
-    if corpus.breaks is not None and corpus.breaks.size < 2 * len(corpus.texts):
+    built = {type(resource): resource for resource in job.resources}
+    sentences = built.get(Sentences)
+    if isinstance(sentences, Sentences) and sentences.by_text.sizes.mean() < 0.5:
         return (
             "most texts are a single sentence, and sentence methods need more. "
             "Try mosaic or eda; for text in another language, set --lang"
         )
     if any(step.method.effect == "borrows" for step in steps) and (job.budget or len(corpus) == 1):
         return "no partner fits --max-length" if job.budget else "a lone example has no partner"
-    if job.recipe.needs("synonyms"):
+    if Synonyms in built:
         return "few words have synonyms, or the rates are low"
     return "the rates are low, or the labels protect nearly all that these methods could change"

@@ -1,25 +1,23 @@
 """An epoch's rows, by column, in batches of bounded size."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 import pyarrow as pa
 
-from augment_core.epoch.stage import Rendered
-from augment_core.epoch.stages import build_stages
+from augment_core.epoch.chain import last_stage
 from augment_core.example import RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.job import Job
 from augment_core.ragged import Indices
-from augment_core.tasks import ner
-from augment_core.tasks.spec import Columns, as_dicts
+from augment_core.rows import Rows
+from augment_core.tasks.spec import Columns, as_dicts, list_column
 
 BATCH_ROWS = 1024
-# Far below Arrow's 2 GB of text in one array, even at four bytes a character.
-_BATCH_CHARACTERS = 16_000_000
+_FEWEST_BATCH_ROWS = 8  # even of the longest rows, far below Arrow's 2 GB of text in one array
+_BATCH_BYTES = 4_000_000
 _MARKS = {"risky_partners": RISKY_PARTNER, "trimmed": TRIMMED, "too_long": TOO_LONG}
 COUNTS = ("rows", "unchanged", *_MARKS)
 
@@ -32,69 +30,56 @@ class Batch(NamedTuple):
 class Epoch:
     def __init__(self, job: Job, number: int) -> None:
         self.job, self.number = job, number
-        stage = build_stages(job, number)
-        assert stage.order is not None
-        self._row, self._owners, self._order = stage.row, stage.owners, stage.order
-        self._rows_at_once = stage.rows_at_once
+        self._stage = last_stage(job, number)
+        assert self._stage.order is not None
+        self._order = self._stage.order
 
     def __len__(self) -> int:
         return len(self._order)
 
-    def example(self, index: int) -> Example:
-        return self._row(int(self._order[index]))
-
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
-        slots = self._order[start:stop]
-        while len(slots):
-            rendered = (self._rows_at_once or self._row_by_row)(slots[:BATCH_ROWS])
-            done, slots = np.split(slots, [len(rendered.marks)])
-            yield Batch(self._columns(rendered, done), _counts(rendered))
+        return map(self._batch, self._in_batches(self._order[start:stop]))
 
     def dicts(self, start: int = 0, stop: int | None = None) -> Iterator[dict[str, Any]]:
-        return chain.from_iterable(as_dicts(batch.columns) for batch in self.batches(start, stop))
+        return (row for batch in self.batches(start, stop) for row in as_dicts(batch.columns))
 
-    def _row_by_row(self, slots: Indices) -> Rendered:
-        """The slots' rows, or as many as a batch can hold."""
-        corpus = self.job.corpus
-        rows, size = [], 0
-        for row in map(self._row, slots.tolist()):
-            rows.append(row)
-            text = row.text
-            size += len(row.summary) + (len(text) if type(text) is str else sum(map(len, text)))
-            if size > _BATCH_CHARACTERS:
-                break
-        sources = [row.sources for row in rows]
-        return Rendered(
-            self.job.task.columns(corpus, rows, self._owners[slots[: len(rows)]]),
-            ner.token_columns(corpus, rows),
-            np.fromiter(chain.from_iterable(sources), np.intp),
-            np.fromiter(map(len, sources), np.intp),
-            [row.marks for row in rows],
-            sum(map(corpus.is_unchanged, rows)),
-        )
+    def dicts_at(self, indices: Sequence[int]) -> list[dict[str, Any]]:
+        batches = map(self._batch, self._in_batches(self._order[list(indices)]))
+        return [row for batch in batches for row in as_dicts(batch.columns)]
 
-    def _columns(self, rendered: Rendered, slots: Indices) -> Columns:
-        corpus = self.job.corpus
-        positions = self._owners[slots]
-        copies: Any = 0
-        if len(self._owners) > len(corpus):
-            copies = slots - np.searchsorted(self._owners, positions)
-        bounds = np.concatenate([[0], rendered.source_counts.cumsum()]).astype(np.int32)
-        return {
-            **rendered.columns,
-            "id": self.job.row_ids.take(copies * len(corpus) + positions),
-            "source_ids": pa.ListArray.from_arrays(bounds, corpus.ids.take(rendered.sources)),
-            "epoch": pa.array(np.full(len(slots), self.number, np.int32)),
-            **rendered.token_columns,
+    def examples(self, start: int = 0, stop: int | None = None) -> list[Example]:
+        parts = map(self._stage.rows, self._in_batches(self._order[start:stop]))
+        return [example for rows in parts for example in rows.examples()]
+
+    def example(self, index: int) -> Example:
+        return self.examples(index, index + 1)[0]
+
+    def _in_batches(self, numbers: Indices) -> Iterator[Indices]:
+        while len(numbers):
+            sizes = self.job.likely_sizes(self._stage.positions[numbers[:BATCH_ROWS]])
+            count = max(_FEWEST_BATCH_ROWS, int(np.searchsorted(sizes.cumsum(), _BATCH_BYTES)))
+            yield numbers[:count]
+            numbers = numbers[count:]
+
+    def _batch(self, numbers: Indices) -> Batch:
+        job, corpus, rows = self.job, self.job.corpus, self._stage.rows(numbers)
+        positions = self._stage.positions[numbers]
+        copies = numbers - np.searchsorted(self._stage.positions, positions)
+        unchanged = corpus.unchanged(rows)
+        columns = {
+            **job.task.columns(corpus, rows, unchanged),
+            "id": job.row_ids.of(positions, copies),
+            "source_ids": list_column(rows.sources, corpus.ids.take(rows.sources.flat()[1])),
+            "epoch": pa.array(np.full(len(rows), self.number, np.int32)),
+            **job.task.carried_columns(corpus, rows, unchanged),
             **{name: values.take(positions) for name, values in corpus.kept.items()},
         }
+        return Batch(columns, _counts(rows, int(np.count_nonzero(unchanged))))
 
 
-def _counts(rendered: Rendered) -> Counter[str]:
-    counts = Counter(rows=len(rendered.marks), unchanged=rendered.unchanged)
-    for marks in filter(None, rendered.marks):
-        counts.update(name for name, bit in _MARKS.items() if marks & bit)
-    return counts
+def _counts(rows: Rows, unchanged: int) -> Counter[str]:
+    marked = {name: int(np.count_nonzero(rows.marks & bit)) for name, bit in _MARKS.items()}
+    return Counter(rows=len(rows), unchanged=unchanged, **marked)
 
 
 _latest: Epoch | None = None
@@ -121,7 +106,7 @@ def schema_of(job: Job) -> pa.Schema:
         "id": pa.string(),
         "source_ids": pa.list_(pa.string()),
         "epoch": pa.int32(),
-        **ner.token_column_types(corpus),
+        **job.task.carried_types(corpus),
         **{name: values.type for name, values in corpus.kept.items()},
     }
     features: dict[str, Any] = {}

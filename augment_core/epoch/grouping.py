@@ -1,157 +1,178 @@
 """Who is joined with whom.
 
-The epoch's shuffled order is cut into fixed blocks. Within a block, each example takes the
-next ones that harm no label and fit the budget. A group left short invites guests from the
-whole corpus, who give text but get no row.
+The epoch's shuffled order is cut into fixed blocks. Within a block, each row takes the next ones
+that harm no label and fit the budget. A group left short invites guests from the whole corpus,
+who give text but get no row.
 """
 
-from array import array
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
 
 from augment_core.draws import Draws, permutation
-from augment_core.epoch.stage import Key, Stage
-from augment_core.example import Example
-from augment_core.job import Job
-from augment_core.methods.mosaic import smallest_crop
-from augment_core.partners import SAME_TEXT, Profile
+from augment_core.epoch.fitting import smallest_crops
+from augment_core.epoch.stage import Key, RecentRows, Stage
+from augment_core.job import Job, ReadyStep
+from augment_core.plan import keep_ranges
 from augment_core.ragged import Indices
-from augment_core.recipe import Step
+from augment_core.render import render_texts
+from augment_core.resources.partners import SAME_TEXT, Partners, Profile
+from augment_core.rows import Rows
+
+NOBODY = -1
 
 _GROUPS_PER_BLOCK = 64
 _LOOKAHEAD = 32
-
-
-class Seat(NamedTuple):
-    """What the partner rules and the budget need to know about a slot."""
-
-    profile: Profile
-    need: int = 0  # the least that its text takes of the budget
-    overhead: int = 0
+_ROWS_AT_ONCE = 1536  # so that the blocks of one batch of a shuffled epoch are made together
 
 
 class Guest(NamedTuple):
-    slot: int
+    number: int
     harm: int
 
 
+class _Known:
+    """What the partner rules and the budget need to know about some rows, by their numbers."""
+
+    def __init__(self) -> None:
+        self.profiles: dict[int, Profile] = {}
+        self.least_sizes: dict[int, int] = {}  # the least that a row's text takes of the budget
+        self.overheads: dict[int, int] = {}
+
+
 class Groups:
-    def __init__(self, before: Stage, step: Step, job: Job, key: Key) -> None:
-        self._owners, self._job = before.owners, job
+    def __init__(self, before: Stage, step: ReadyStep, job: Job, key: Key) -> None:
+        self.rows = RecentRows(before)
+        self._positions, self._step, self._budget = before.positions, step, job.budget
+        self._partners = job.context[Partners]
         self._tiles: int = step.options["tiles"]
         self._careful = step.options["partners"] == "careful"
-        self._index = job.answers if before.is_source else None
-        self.block = _GROUPS_PER_BLOCK * self._tiles
+        self._block_size = _GROUPS_PER_BLOCK * self._tiles
 
-        recent = lru_cache(maxsize=2 * self.block)
-        self.example: Callable[[int], Example] = recent(before.row)
-        # A cached method would be a cycle, and keep a finished epoch's arrays alive.
-        self._seat = recent(partial(_seat, self.example, job, "words" in step.method.needs))
-        self.order = permutation(len(before.owners), *key, "order")
-        self._rank = np.empty_like(self.order)
-        self._rank[self.order] = np.arange(len(self.order))
-        self._next = array("i", [-1]) * len(self.order)  # each group is a ring of slots
+        self.order = permutation(len(before.positions), *key, "order")
+        self._block_of = np.empty_like(self.order)
+        self._block_of[self.order] = np.arange(len(self.order)) // self._block_size
+        # Each row points at the next of its group, and the last at the first.
+        self._next = np.full(len(self.order), NOBODY)
 
-    def group_of(self, slot: int) -> list[int]:
-        """The slot's group, from its lowest slot on."""
-        following = self._next
-        if following[slot] < 0:
-            self._group_block(int(self._rank[slot]) // self.block)
-        group, member = [slot], following[slot]
-        while member != slot:
-            group.append(member)
-            member = following[member]
-        first = group.index(min(group))
-        return group[first:] + group[:first] if first else group
+    def members(self, numbers: Indices) -> Indices:
+        """A line for each row: its group from the lowest number on, filled up with NOBODY."""
+        blocks = np.unique(self._block_of[numbers[self._next[numbers] == NOBODY]]).tolist()
+        at_once = max(1, _ROWS_AT_ONCE // self._block_size)
+        for start in range(0, len(blocks), at_once):
+            self._group_blocks(blocks[start : start + at_once])
 
-    def groups_of(self, slots: Indices) -> Indices:
-        """`group_of` for many slots: a row for each, padded with -1."""
-        following = np.asarray(self._next)
-        for block in set((self._rank[slots[following[slots] < 0]] // self.block).tolist()):
-            self._group_block(block)
-        lowest = member = slots
+        lowest = member = numbers
         for _ in range(self._tiles - 1):
-            lowest = np.minimum(lowest, member := following[member])
-        seats = np.full((len(slots), self._tiles), -1)
-        seats[:, 0] = member = lowest
-        for seat in range(1, self._tiles):
-            member = following[member]
-            seats[:, seat] = np.where((member == lowest) | (seats[:, seat - 1] < 0), -1, member)
-        return seats
+            member = self._next[member]
+            lowest = np.minimum(lowest, member)
+        lines = np.full((len(numbers), self._tiles), NOBODY)
+        lines[:, 0] = member = lowest
+        for place in range(1, self._tiles):
+            member = self._next[member]
+            has_ended = (member == lowest) | (lines[:, place - 1] == NOBODY)
+            lines[:, place] = np.where(has_ended, NOBODY, member)
+        return lines
 
-    def guests(self, group: list[int], draws: Draws) -> list[Guest]:
-        """The least harmful partners to be found for a group that is short of them."""
-        slots = list(group)
-        guests: list[Guest] = []
-        while len(slots) < self._tiles:
-            present = {self._owners[slot] for slot in slots}
+    def guests(self, groups: list[list[int]], draws: list[Draws]) -> list[list[Guest]]:
+        """The least harmful partners to be found for groups that are short of them.
+
+        The searches advance together, so that each round's candidates are made as one batch.
+        """
+        known, guests = _Known(), [list[Guest]() for _ in groups]
+        searches = [self._search(*each, known) for each in zip(groups, guests, draws, strict=True)]
+        wanted = {number for group in groups for number in group}
+        while wanted:
+            numbers = np.array(sorted(wanted))
+            self._learn(known, numbers, self.rows(numbers))
+            asked = [(search, next(search, None)) for search in searches]
+            searches = [search for search, number in asked if number is not None]
+            wanted = {number for _, number in asked if number is not None}
+        return guests
+
+    def _search(
+        self, members: list[int], guests: list[Guest], draws: Draws, known: _Known
+    ) -> Generator[int, None, None]:
+        """Fills `guests`. Whenever it needs a row that is not known yet, it yields its number."""
+        group = list(members)
+        while len(group) < self._tiles:
+            seen = set(self._positions[group].tolist())
             best: Guest | None = None
-            for position in self._job.kit.partners.candidates(draws):
-                if position in present:
+            for position in self._partners.candidates(draws):
+                if position in seen:
                     continue
-                present.add(position)
-                slot = int(np.searchsorted(self._owners, position))
-                if self._has_room([*slots, slot]):
-                    harm = self._guest_harm(slots, len(group), slot) if self._careful else 0
+                seen.add(position)
+                number = int(self._positions.searchsorted(position))
+                if number not in known.profiles:
+                    yield number
+                if self._has_room([*group, number], known):
+                    harm = self._guest_harm(group, len(members), number, known)
                     if best is None or harm < best.harm:
-                        best = Guest(slot, harm)
+                        best = Guest(number, harm)
                     if not harm:
                         break
             if best is None:
-                break
-            slots.append(best.slot)
+                return
+            group.append(best.number)
             guests.append(best)
-        return guests
 
-    def _group_block(self, block: int) -> None:
-        slots = self.order[block * self.block : (block + 1) * self.block]
-        surely_apart = self._index.quick_test(slots) if self._index else lambda *pair: False
-        waiting = slots.tolist()
-        while waiting:
-            group, index = [waiting.pop(0)], 0
-            while len(group) < self._tiles and index < _LOOKAHEAD and index < len(waiting):
-                if self._suits(group, waiting[index], surely_apart):
-                    group.append(waiting.pop(index))
-                else:
-                    index += 1
-            last = group[-1]
-            for slot in group:
-                self._next[last], last = slot, slot
-
-    def _suits(self, group: list[int], slot: int, surely_apart: Callable[[int, int], bool]) -> bool:
-        for member in group if self._careful else ():
-            if surely_apart(member, slot):
-                continue
-            if self._harm(member, slot) or self._harm(slot, member):
-                return False
-        return not self._job.budget or self._has_room([*group, slot])
-
-    def _harm(self, slot: int, other: int) -> int:
-        return self._job.kit.partners.harm(self._seat(slot).profile, self._seat(other).profile)
-
-    def _guest_harm(self, slots: list[int], members: int, guest: int) -> int:
-        harms = [self._harm(slot, guest) for slot in slots]
+    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _Known) -> int:
+        if not self._careful:
+            return 0
+        harms = [self._partners.harm(known.profiles[one], known.profiles[guest]) for one in group]
         # Other guests have no label here to harm, but their text should not come twice.
-        return max(harms[:members]) if SAME_TEXT not in harms else SAME_TEXT
+        return SAME_TEXT if SAME_TEXT in harms else max(harms[:member_count])
 
-    def _has_room(self, slots: list[int]) -> bool:
-        if not (budget := self._job.budget):
+    def _group_blocks(self, blocks: list[int]) -> None:
+        size = self._block_size
+        parts = [self.order[block * size : (block + 1) * size] for block in blocks]
+        numbers, known = np.concatenate(parts), _Known()
+        self._learn(known, numbers, self.rows.remember(numbers))
+        members: list[int] = []
+        followers: list[int] = []
+        for waiting in (part.tolist() for part in parts):
+            while waiting:
+                group = self._take_group(waiting, known)
+                members += group
+                followers += group[1:] + group[:1]
+        self._next[members] = followers
+
+    def _take_group(self, waiting: list[int], known: _Known) -> list[int]:
+        group, index = [waiting.pop(0)], 0
+        while len(group) < self._tiles and index < _LOOKAHEAD and index < len(waiting):
+            if self._suits(group, waiting[index], known):
+                group.append(waiting.pop(index))
+            else:
+                index += 1
+        return group
+
+    def _suits(self, group: list[int], number: int, known: _Known) -> bool:
+        if self._budget and not self._has_room([*group, number], known):
+            return False
+        if self._careful:
+            harm, newcomer = self._partners.harm, known.profiles[number]
+            for member in group:
+                profile = known.profiles[member]
+                if harm(profile, newcomer) or harm(newcomer, profile):
+                    return False
+        return True
+
+    def _has_room(self, group: list[int], known: _Known) -> bool:
+        if not self._budget:
             return True
-        seats = list(map(self._seat, slots))
-        need: int = sum(seat.need for seat in seats) + max(seat.overhead for seat in seats)
-        return need <= budget.limit
+        texts = sum(map(known.least_sizes.__getitem__, group))
+        return texts + max(map(known.overheads.__getitem__, group)) <= self._budget.limit
 
-
-def _seat(example_at: Callable[[int], Example], job: Job, crops: bool, slot: int) -> Seat:
-    example, budget = example_at(slot), job.budget
-    profile = job.kit.partners.profile(example)
-    if not budget:
-        return Seat(profile)
-    text = example.text
-    if crops:
-        _, start, end = smallest_crop(example, job.task)
-        text = text[start:end]
-    return Seat(profile, budget.size(text), budget.overhead(example))
+    def _learn(self, known: _Known, numbers: Indices, rows: Rows) -> None:
+        keys = numbers.tolist()
+        known.profiles.update(zip(keys, self._partners.profiles(rows), strict=True))
+        if not (budget := self._budget):
+            return
+        if self._step.method.crops:
+            plans = keep_ranges(rows, *smallest_crops(rows, self._step.context))
+            sizes = budget.sizes(render_texts(plans))
+        else:
+            sizes = budget.of_rows(rows).item(0)
+        known.least_sizes.update(zip(keys, sizes.tolist(), strict=True))
+        known.overheads.update(zip(keys, budget.overheads(rows).tolist(), strict=True))

@@ -1,81 +1,147 @@
 """The stage behind concat and mosaic: each group's texts, joined into its members' rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from augment_core.draws import BatchDraws, Draws, row_seeds
-from augment_core.epoch.grouping import Groups
+from augment_core.draws import BatchDraws, row_seeds
+from augment_core.epoch.fitting import Ranges, crop_closer
+from augment_core.epoch.grouping import NOBODY, Groups
 from augment_core.epoch.stage import Key, Stage
-from augment_core.example import Example
-from augment_core.job import Job
-from augment_core.methods.mosaic import crop_closer
-from augment_core.partners import marked, marks_for
-from augment_core.plan import Break, Kept, Piece, render
-from augment_core.ragged import Indices
-from augment_core.recipe import Step
+from augment_core.job import Job, ReadyStep
+from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
+from augment_core.ragged import Indices, Mask, Ragged, bounds_of, spread
+from augment_core.render import render, render_texts
+from augment_core.resources.partners import marks_for
+from augment_core.rows import Rows, objects
 
 
-class Joiner:
-    def __init__(self, before: Stage, step: Step, job: Job, key: Key) -> None:
-        self.groups = Groups(before, step, job, key)
-        self._job, self._tile = job, step.method.plan
-        self._tiles, self._rate = step.options["tiles"], step.options["p"]
-        self._crops = "words" in step.method.needs
-        self._passes_breaks = step.passes_breaks
-        self._separator = Break(job.task.separator)
-        self._seeds = row_seeds(len(before.owners), *key).data
-        self._ready: dict[int, Example] = {}  # rows made along with their partner's
+def join_stage(before: Stage, step: ReadyStep, job: Job, key: Key) -> Stage:
+    groups = Groups(before, step, job, key)
+    seeds = row_seeds(len(before.positions), *key)
 
-    def row(self, slot: int) -> Example:
-        ready = self._ready
-        if slot not in ready:
-            if len(ready) > self.groups.block:
-                ready.clear()
-            group = self.groups.group_of(slot)
-            ready.update(zip(group, self._rows(group), strict=False))
-        return ready.pop(slot)
+    def rows(numbers: Indices) -> Rows:
+        lines = groups.members(numbers)
+        place = np.argmax(lines == numbers[:, None], axis=1)
+        leaders, firsts, group = np.unique(lines[:, 0], return_index=True, return_inverse=True)
+        draws = BatchDraws(seeds[leaders])  # a group draws as its lowest member
+        joins = draws.applies(step.options["p"])
+        collage = _Collage(groups, lines[firsts], joins, draws, step, job)
+        if job.budget:
+            joins = collage.fit_budget(joins)
+        return collage.rows(collage.first_tiles[group] + place, joins[group])
 
-    def seating(self, slots: Indices) -> tuple[Indices, BatchDraws, list[int]]:
-        """For each slot: its group and guests, padded with -1; their draws; and its marks."""
-        seats = self.groups.groups_of(slots)
-        states, marks = np.asarray(self._seeds)[seats[:, 0]], [0] * len(slots)
-        for row in np.flatnonzero(seats[:, -1] < 0).tolist():
-            group, draws = self.groups.group_of(int(slots[row])), Draws(int(states[row]))
-            for seat, guest in enumerate(self.groups.guests(group, draws), len(group)):
-                seats[row, seat] = guest.slot
-                marks[row] |= marks_for(guest.harm)
-            states[row] = draws.state
-        return seats, BatchDraws(states), marks
+    return Stage(rows, before.positions, groups.order)
 
-    def _rows(self, group: list[int]) -> list[Example]:
-        job, draws, example_at = self._job, Draws(self._seeds[group[0]]), self.groups.example
-        examples = members = list(map(example_at, group))
-        if self._rate < 1 and not draws.chance(self._rate):
-            return members
-        if len(group) < self._tiles:
-            guests = self.groups.guests(group, draws)
-            examples = members + [marked(example_at(slot), harm) for slot, harm in guests]
-        tiles: list[Kept] = [self._tile(example, draws, job.kit) for example in examples]
-        lead = draws.below(len(tiles)) if job.task.shares_joined_text else None
-        rows = self._render(members, tiles, lead)
-        if not (budget := job.budget) or all(budget.room(row) >= 0 for row in rows):
-            return rows
 
-        def fits(closer: list[Kept]) -> bool:
-            return all(budget.room(row) >= 0 for row in self._render(members, closer, lead))
+class _Collage:
+    """Some groups, each with its tiles: the ranges of text that its members and guests give."""
 
-        # Lengths add up only roughly in tokens, so a group at the very limit may not fit after all.
-        closer = crop_closer(tiles, job.task, draws, fits) if self._crops else None
-        return self._render(members, closer, lead) if closer else members
+    def __init__(
+        self,
+        groups: Groups,
+        lines: Indices,
+        joins: Mask,
+        draws: BatchDraws,
+        step: ReadyStep,
+        job: Job,
+    ) -> None:
+        self._step, self._job, self._draws = step, job, draws
+        self._member_counts = np.count_nonzero(lines != NOBODY, axis=1)
+        marks = _invite_guests(groups, lines, joins, draws)
+        present = lines != NOBODY
+        self._tile_counts = np.count_nonzero(present, axis=1)
+        self.first_tiles = bounds_of(self._tile_counts)[:-1]
+        self._group_of = np.nonzero(present)[0]
+        self._tiles = tiles = groups.rows(lines[present]).marked(marks[present])
+        self._separator = new_text(tiles, job.task.separator)
+        self._sources = tiles.with_examples([self._separator])
 
-    def _render(self, members: list[Example], tiles: list[Kept], lead: int | None) -> list[Example]:
-        """Each member's row. The tiles go round from `lead`, or else from the row's own."""
-        task, rows = self._job.task, []
-        plan: list[Piece] = [self._separator] * (2 * len(tiles) - 1)
-        for index, member in enumerate(members):
-            first = index if lead is None else lead
-            plan[::2] = ordered = tiles[first:] + tiles[:first]
-            row = render(member, plan, task.protect, self._passes_breaks)
-            if row.summary:
-                row = row._replace(summary=task.separator.join(tile[0].summary for tile in ordered))
-            rows.append(row)
-        return rows
+        starts, ends = np.zeros(len(tiles), np.intp), np.zeros(len(tiles), np.intp)
+        for turn, turn_draws in draws.in_turns(self._group_of):
+            starts[turn], ends[turn] = step.method.function(
+                tiles[turn], turn_draws, step.context, **step.own_options
+            )
+        self._ranges = starts, ends
+        # The place of the tile that comes first, where a group's rows all share one text.
+        self._leads = draws.below(self._tile_counts) if job.task.shares_joined_text else None
+
+    def rows(self, members: Indices, joins: Mask) -> Rows:
+        """The rows of these tiles. Those that do not join stay as they came."""
+        if not len(joined := np.flatnonzero(joins)):
+            return self._tiles[members]
+        task, plans = self._job.task, self._plans(members[joined], self._ranges)
+        made = render(plans, task.protect, with_breaks=self._step.passes_breaks)
+        if task.joins_companions:
+            is_tile = plans.pieces.role == PLAIN
+            in_order = Ragged.from_flat(
+                plans.pieces.plan[is_tile], plans.pieces.source[is_tile], len(made)
+            )
+            parts = in_order.regrouped(self._tiles.companions[in_order.values].tolist())
+            made = replace(made, companions=objects(map(task.separator.join, parts)))
+        return self._tiles[members].replaced(joined, made)
+
+    def fit_budget(self, joins: Mask) -> Mask:
+        """Crop closer the groups that are too long. Returns those that can join after all."""
+        budget = self._job.budget
+        assert budget
+        room = budget.limit - budget.overheads(self._tiles)
+
+        def fits(groups: Indices, ranges: Ranges) -> Mask:
+            firsts = self.first_tiles[groups]
+            index, members = spread(firsts, firsts + self._member_counts[groups])
+            too_long = budget.sizes(render_texts(self._plans(members, ranges))) > room[members]
+            return np.asarray(np.bincount(index[too_long], minlength=len(groups)) == 0)
+
+        joins, long = joins.copy(), np.flatnonzero(joins)
+        joins[long] = fits(long, self._ranges)
+        long = long[~joins[long]]
+        if len(long) and self._step.method.crops:
+            firsts = self.first_tiles[long]
+            group, tiles = spread(firsts, firsts + self._tile_counts[long])
+
+            def with_closer(closer: Ranges) -> Ranges:
+                starts, ends = (edges.copy() for edges in self._ranges)
+                starts[tiles], ends[tiles] = closer
+                return starts, ends
+
+            joins[long], closest = crop_closer(
+                self._tiles[tiles],
+                (self._ranges[0][tiles], self._ranges[1][tiles]),
+                group,
+                self._draws[long],
+                self._step.context,
+                lambda chosen, closer: fits(long[chosen], with_closer(closer)),
+            )
+            self._ranges = with_closer(closest)
+        return joins
+
+    def _plans(self, members: Indices, ranges: Ranges) -> Plans:
+        """The tiles go round from the group's lead, or else from the row's own."""
+        group = self._group_of[members]
+        firsts, counts = self.first_tiles[group], self._tile_counts[group]
+        leads = members - firsts if self._leads is None else self._leads[group]
+        plan, index = spread(np.zeros_like(counts), 2 * counts - 1)
+        tile = firsts[plan] + (leads[plan] + index // 2) % counts[plan]
+        is_separator = index % 2 == 1
+        pieces = Pieces(
+            plan,
+            np.where(is_separator, len(self._tiles), tile),
+            np.where(is_separator, 0, ranges[0][tile]),
+            np.where(is_separator, len(self._separator.text), ranges[1][tile]),
+            np.where(is_separator, ENDS_SENTENCE, PLAIN),
+        )
+        return Plans(self._sources, members, pieces)
+
+
+def _invite_guests(groups: Groups, lines: Indices, joins: Mask, draws: BatchDraws) -> Indices:
+    """Put guests in the lines' empty places. Returns the marks that each place passes on."""
+    marks = np.zeros_like(lines)
+    short = np.flatnonzero(joins & (lines[:, -1] == NOBODY))
+    members = [line[line != NOBODY].tolist() for line in lines[short]]
+    with draws[short].by_row() as each_group:
+        invited = groups.guests(members, each_group)
+    for line, present, guests in zip(short, members, invited, strict=True):
+        for place, guest in enumerate(guests, len(present)):
+            lines[line, place], marks[line, place] = guest.number, marks_for(guest.harm)
+    return marks

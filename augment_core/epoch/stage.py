@@ -1,29 +1,45 @@
-"""What a stage of an epoch is, and what the last one's rows are handed on as."""
+"""A stage: an epoch as it stands after some of the recipe's steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from augment_core.example import Example
+import numpy as np
+
 from augment_core.ragged import Indices
-from augment_core.tasks.spec import Columns
+from augment_core.rows import Rows
 
 Key = tuple[object, ...]  # what a stage's draws derive from
 
 
-class Rendered(NamedTuple):
-    """Some rows, by column."""
-
-    columns: Columns  # the task's own
-    token_columns: Columns
-    sources: Indices  # all rows' in one run
-    source_counts: Indices
-    marks: Sequence[int]
-    unchanged: int
-
-
 class Stage(NamedTuple):
-    row: Callable[[int], Example]  # by slot
-    owners: Indices  # each slot's corpus position, ascending
+    """Its rows are numbered from 0, in the order of their examples in the corpus.
+
+    A row's draws come from the stage's key and the row's number alone, so rows depend neither on
+    the order in which they are asked for, nor on which process asks.
+    """
+
+    rows: Callable[[Indices], Rows]  # makes the rows with these numbers
+    positions: Indices  # the corpus position of each row's own example
     order: Indices | None = None  # a shuffled order that keeps partners close, if there is one
-    rows_at_once: Callable[[Indices], Rendered] | None = None  # a faster way to the same rows
-    is_source: bool = False  # whether the rows are the corpus's own examples
+
+
+class RecentRows:
+    """Makes a stage's rows, but reuses those from the last call to `remember`."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._make = stage.rows
+        self._numbers = np.zeros(0, np.intp)  # sorted
+        self._rows: Rows | None = None
+
+    def remember(self, numbers: Indices) -> Rows:
+        rows, order = self(numbers), np.argsort(numbers)
+        self._numbers, self._rows = numbers[order], rows[order]
+        return rows
+
+    def __call__(self, numbers: Indices) -> Rows:
+        if self._rows is None:
+            return self._make(numbers)
+        places = np.minimum(np.searchsorted(self._numbers, numbers), len(self._numbers) - 1)
+        missing = np.flatnonzero(self._numbers[places] != numbers)
+        rows = self._rows[places]
+        return rows.replaced(missing, self._make(numbers[missing])) if len(missing) else rows

@@ -1,7 +1,7 @@
 """Which whitespace goes with a deleted word or sentence."""
 
-from augment_core.example import Text
-from augment_core.plan import Edit, skip_space
+from augment_core.example import Text, skip_space
+from augment_core.plan import Edit
 
 
 def deletion(text: Text, start: int, end: int, guarded: bytearray, *, keep_lines: bool) -> Edit:

@@ -1,45 +1,49 @@
 """EDA's four word operations, kept away from protected spans."""
 
+from bisect import bisect_left, bisect_right
+
 from augment_core.draws import Draws
-from augment_core.editable import editable_words
 from augment_core.example import Example, Range, covered
 from augment_core.methods.deletion import deletion
-from augment_core.methods.spec import Kit
+from augment_core.methods.spec import Context, Method
 from augment_core.plan import Edit, Plan, edited
-from augment_core.words import edges_of
+from augment_core.resources.synonyms import Synonyms, draw_synonym
+from augment_core.resources.words import EditableWords, Words
+from augment_core.words import paired
 
 
 def sr(
-    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+    example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Replace a share alpha of the words with synonyms."""
-    free, count = _free_words(example, kit, alpha)
-    choices = kit.synonyms[synonyms].for_words(example, free)
-    edits = [(*word, (draws.pick(options),)) for word, options in draws.sample(choices, count)]
+    free, count = _free_words(example, context, alpha)
+    choices = context[Synonyms].for_words(example, free)
+    edits = [(*word, (draw_synonym(entry, draws),)) for word, entry in draws.sample(choices, count)]
     return edited(example, edits) if edits else None
 
 
 def ri(
-    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+    example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Insert synonyms of the text's own words at random places, alpha for each word."""
-    free, count = _free_words(example, kit, alpha)
-    choices = kit.synonyms[synonyms].for_words(example, free, in_place=False)
+    free, count = _free_words(example, context, alpha)
+    choices = context[Synonyms].for_words(example, free, in_place=False)
     if not choices or not count:
         return None
-    edges = edges_of(example)
-    inside = covered(len(example.text), kit.task.protected(example), interior=True)
+    edges = context[Words].of(example)
+    inside = covered(len(example.text), context.protected(example), interior=True)
     places = [at for at in (*edges[::2], edges[-1]) if not inside[at]]
     edits: list[Edit] = []
     for _ in range(count if places else 0):
-        at, synonym = draws.pick(places), draws.pick(draws.pick(choices)[1])
+        at = draws.pick(places)
+        synonym = draw_synonym(draws.pick(choices)[1], draws)
         edits.append((at, at, (f" {synonym}" if at == edges[-1] else f"{synonym} ",)))
     return edited(example, edits)
 
 
-def rs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan | None:
+def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Swap two random words, alpha times for each word."""
-    free, count = _free_words(example, kit, alpha)
+    free, count = _free_words(example, context, alpha)
     if len(free) < 2 or not count:
         return None
     moved: dict[Range, Range] = {}
@@ -50,11 +54,11 @@ def rs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan 
     return edited(example, [(*place, ((example, *word),)) for place, word in moved.items()])
 
 
-def rd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan | None:
+def rd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Delete each word with chance alpha."""
-    text, protected = example.text, kit.task.protected(example)
-    doomed = [word for word in _free_words(example, kit, alpha)[0] if draws.chance(alpha)]
-    if doomed and not protected and len(doomed) == len(editable_words(example)):
+    text, protected = example.text, context.protected(example)
+    doomed = [word for word in _free_words(example, context, alpha)[0] if draws.chance(alpha)]
+    if doomed and not protected and len(doomed) == len(context[EditableWords].of(example)) // 2:
         doomed.pop(draws.below(len(doomed)))
     # Neighbours go as one run, so that they do not claim the same space.
     guarded = covered(len(text), protected)
@@ -69,21 +73,35 @@ def rd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1) -> Plan 
 
 
 def eda(
-    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.1, synonyms: str = ""
+    example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Apply one of sr, ri, rs and rd, chosen afresh for each row."""
-    if draws.chance(0.5) and kit.synonyms[synonyms].serves(example):
-        return draws.pick((sr, ri))(example, draws, kit, alpha=alpha, synonyms=synonyms)
-    return draws.pick((rs, rd))(example, draws, kit, alpha=alpha)
+    if draws.chance(0.5) and context[Synonyms].serves(example):
+        return draws.pick((sr, ri))(example, draws, context, alpha=alpha, synonyms=synonyms)
+    return draws.pick((rs, rd))(example, draws, context, alpha=alpha)
 
 
-def _free_words(example: Example, kit: Kit, alpha: float) -> tuple[list[Range], int]:
+def _free_words(example: Example, context: Context, alpha: float) -> tuple[list[Range], int]:
     """The words outside protected spans, and EDA's number of edits for this text."""
-    words = editable_words(example)
-    guarded = covered(len(example.text), kit.task.protected(example))
-    free = [word for word in words if guarded.find(1, *word) < 0]
+    edges = context[EditableWords].of(example)
+    words = paired(edges)
+    free: list[Range] = []
+    passed = 0
+    for start, end, _ in context.protected(example):
+        free += words[passed : bisect_right(edges, start) // 2]
+        passed = max(passed, (bisect_left(edges, end) + 1) // 2)
+    free += words[passed:]
     return free, max(1, int(alpha * len(words))) if alpha else 0
 
 
 def _only_blanks(gap: str) -> bool:
     return not gap.strip() and len(f"{gap}.".splitlines()) == 1
+
+
+METHODS = (
+    Method("sr", sr, "alters", (EditableWords, Synonyms)),
+    Method("ri", ri, "alters", (Words, EditableWords, Synonyms)),
+    Method("rs", rs, "alters", (EditableWords,)),
+    Method("rd", rd, "alters", (EditableWords,)),
+    Method("eda", eda, "alters", (Words, EditableWords, Synonyms)),
+)

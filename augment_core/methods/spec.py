@@ -1,52 +1,82 @@
 """What a method is, and what it is handed."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, cast
 
-from augment_core.partners import Partners
+import numpy as np
+
+from augment_core.corpus.store import Corpus
+from augment_core.example import Example, Span
+from augment_core.methods.options import OPTIONS, Option
+from augment_core.ragged import Ragged
+from augment_core.resources.spec import R, Resource
+from augment_core.rows import LABEL, Rows
 from augment_core.tasks import Task
 
-if TYPE_CHECKING:
-    from augment_core.methods.inventory import Inventory
-    from augment_core.methods.synonyms import Synonyms
-
-# "edit" plans one row. "join" gives the range that an example adds to its group's text.
-# "repeat" gives each example a second row.
-Kind = Literal["edit", "join", "repeat"]
+# The kind of a method decides what its function takes and returns. Options follow as keywords.
+#   edit        (example, draws, context) -> a `Plan`; an `Example` to stand in for it; or None
+#   batch edit  (rows, batch draws, context) -> `Plans` for the rows that change, or None
+#   join        (rows, batch draws, context) -> the start and end of what each gives its group
+#   repeat      (context) -> for each corpus position, how many rows the example becomes
+Kind = Literal["edit", "batch edit", "join", "repeat"]
 # What a method does to text, which decides the tasks it serves.
 Effect = Literal["alters", "borrows", "edits entities"]
-# What is prepared once for it, before any row is made.
-Need = Literal["words", "sentences", "synonyms", "mentions", "tokens"]
 
 
 @dataclass(frozen=True)
-class Kit:
-    """Everything a method may use besides its example and its draws."""
+class Context:
+    """What a step may use besides its rows and its draws. `context[Words]` is a resource."""
 
     task: Task
-    partners: Partners
-    mask: str
-    synonyms: Mapping[str, "Synonyms"]  # by the value of the `synonyms` option
-    inventory: "Inventory"
+    corpus: Corpus
+    resources: Mapping[type[Resource], Resource]
+
+    def __getitem__(self, kind: type[R]) -> R:
+        return cast(R, self.resources[kind])
+
+    def protected(self, example: Example) -> Sequence[Span]:
+        """The ranges that no edit may touch, in order."""
+        return self.task.protected(example)
+
+    def protected_in(self, rows: Rows) -> Ragged:
+        """`protected` for a batch."""
+        if self.task.protect != "first":
+            return rows.spans
+        row, spans = rows.spans.flat()
+        is_first = np.asarray(spans[:, LABEL] == 0)
+        return Ragged.from_flat(row[is_first], spans[is_first], len(rows))
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
-    plan: Callable[..., Any]  # (example, draws, kit, *, options with their defaults)
+    function: Callable[..., Any]  # its docstring describes the method
     effect: Effect | None = None
-    needs: tuple[Need, ...] = ()
+    needs: tuple[type[Resource], ...] = ()
     kind: Kind = "edit"
+    options: Mapping[str, Option] = field(default_factory=dict)  # those that OPTIONS lacks
+    # For a join: whether it may crop closer to meet the length budget.
+    crops: bool = False
+    # For a repeat: a function as for "edit", which makes each added row.
+    edit_copies: Callable[..., Any] | None = None
 
     @property
     def summary(self) -> str:
-        return " ".join((self.plan.__doc__ or "").split("\n\n")[0].split())
+        return " ".join((self.function.__doc__ or "").split("\n\n")[0].split())
+
+    @property
+    def own_defaults(self) -> dict[str, Any]:
+        """The options that the function takes."""
+        return dict(self.function.__kwdefaults__ or {})
 
     @property
     def defaults(self) -> dict[str, Any]:
         joining = {"tiles": 2, "partners": "careful"} if self.kind == "join" else {}
-        return {**(self.plan.__kwdefaults__ or {}), **joining, "p": 1.0}
+        return {**self.own_defaults, **joining, "p": 1.0}
+
+    def option(self, name: str) -> Option:
+        return self.options.get(name) or OPTIONS[name]
 
     def refusal(self, task: Task) -> str | None:
         """Why the method cannot serve the task, if it cannot."""

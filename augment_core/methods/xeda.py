@@ -4,29 +4,33 @@ from augment_core.draws import Draws
 from augment_core.editable import editable
 from augment_core.example import Example, covered, sentences, trimmed
 from augment_core.methods.deletion import deletion
-from augment_core.methods.spec import Kit
+from augment_core.methods.spec import Context, Method
 from augment_core.plan import Break, Edit, Kept, Plan, edited, whole
-from augment_core.words import edges_of, words_in
+from augment_core.resources.partners import Partners
+from augment_core.resources.sentences import Sentences
+from augment_core.resources.tokenizer import MaskToken
+from augment_core.resources.words import Words
+from augment_core.words import words_in
 
 
 def masking(
-    example: Example, draws: Draws, kit: Kit, *, alpha: float = 1.0, token: str = ""
+    example: Example, draws: Draws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plan | None:
     """In each unprotected sentence, with chance alpha, mask every word after a random one."""
-    edges = edges_of(example)
-    mask = (token or kit.mask,)
+    edges = context[Words].of(example)
+    mask = (context[MaskToken].text,)
     edits: list[Edit] = []
-    for sentence in sentences(example, without=kit.task.protected(example)):
+    for sentence in sentences(example, without=context.protected(example)):
         if draws.chance(alpha) and (words := editable(example.text, words_in(edges, *sentence))):
             edits += [(start, end, mask) for start, end in words[draws.below(len(words)) + 1 :]]
     return edited(example, edits) if edits else None
 
 
-def xrd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan | None:
+def xrd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
     """With chance alpha, delete one unprotected sentence."""
     if not draws.chance(alpha):
         return None
-    protected = kit.task.protected(example)
+    protected = context.protected(example)
     free = sentences(example, without=protected)
     if not free or free[0] == (0, len(example.text)):
         return None
@@ -38,7 +42,7 @@ def xrd(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan
 def xri(
     example: Example,
     draws: Draws,
-    kit: Kit,
+    context: Context,
     *,
     alpha: float = 0.5,
     n: int = 3,
@@ -53,30 +57,37 @@ def xri(
     edits: list[Edit] = []
     for _ in range(n):
         if draws.chance(alpha) and (
-            piece := kit.partners.borrow(
+            piece := context[Partners].borrow(
                 example, draws, a_sentence, careful=partners == "careful", besides=taken
             )
         ):
             taken += (piece,)
             edits.append(
-                _insertion(example, draws.pick(draws.pick(sentences(example))), piece, kit)
+                _insertion(example, draws.pick(draws.pick(sentences(example))), piece, context)
             )
     return edited(example, edits) if edits else None
 
 
 def simple_xri(
-    example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5, partners: str = "careful"
+    example: Example,
+    draws: Draws,
+    context: Context,
+    *,
+    alpha: float = 0.5,
+    partners: str = "careful",
 ) -> Plan | None:
     """With chance alpha, put another text at the start or the end."""
     if not draws.chance(alpha):
         return None
-    piece = kit.partners.borrow(example, draws, whole, careful=partners == "careful")
+    piece = context[Partners].borrow(example, draws, whole, careful=partners == "careful")
     if piece is None:
         return None
-    return edited(example, [_insertion(example, draws.pick((0, len(example.text))), piece, kit)])
+    return edited(
+        example, [_insertion(example, draws.pick((0, len(example.text))), piece, context)]
+    )
 
 
-def xrs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan | None:
+def xrs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
     """With chance alpha, swap two sentences."""
     if not draws.chance(alpha) or len(ranges := sentences(example)) < 2:
         return None
@@ -87,8 +98,17 @@ def xrs(example: Example, draws: Draws, kit: Kit, *, alpha: float = 0.5) -> Plan
     )
 
 
-def _insertion(example: Example, at: int, piece: Kept, kit: Kit) -> Edit:
+def _insertion(example: Example, at: int, piece: Kept, context: Context) -> Edit:
     if at == len(example.text):
-        return at, at, (Break(kit.task.separator), piece)
+        return at, at, (Break(context.task.separator), piece)
     starts_line = at == 0 or example.text[at - 1] == "\n"
-    return at, at, (piece, Break(kit.task.separator if starts_line else " "))
+    return at, at, (piece, Break(context.task.separator if starts_line else " "))
+
+
+METHODS = (
+    Method("masking", masking, "alters", (Sentences, Words, MaskToken)),
+    Method("xrd", xrd, "alters", (Sentences,)),
+    Method("xri", xri, "borrows", (Sentences, Partners)),
+    Method("simple-xri", simple_xri, "borrows", (Partners,)),
+    Method("xrs", xrs, "alters", (Sentences,)),
+)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from augment_core.corpus.store import Corpus
 from augment_core.example import as_string
+from augment_core.resources.spec import Supplies
 
 # Common words of one language that are rare in English.
 _COMMON_WORDS = {
@@ -41,6 +42,15 @@ def guess_language(corpus: Corpus) -> Guess:
     step = max(1, len(corpus.texts) // _TEXTS_READ)
     sample = [_opening(corpus, number) for number in range(0, len(corpus.texts), step)]
     return _guess(" ".join(sample), least_words=2)
+
+
+def note_language(supplies: Supplies) -> None:
+    """For a resource whose rules are those of --lang."""
+    if supplies.settings.lang == "en" and not (guess := guess_language(supplies.corpus)).is_english:
+        flag = f"--lang {guess.code}" if guess.code else "--lang"
+        supplies.notify(
+            f"The text does not look English. Give {flag} for its own sentences and stop words."
+        )
 
 
 def foreign_texts(corpus: Corpus) -> list[bool]:

@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from augment_core.example import Text
+from augment_core.example import Text, skip_space
 from augment_core.language import load_pipeline
-from augment_core.plan import skip_space
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 # spaCy's tokenizer slows down quadratically on very long unbroken runs, so it sees at most this.

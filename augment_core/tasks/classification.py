@@ -1,26 +1,42 @@
 """Text classification. The label belongs to the whole text, so texts never mix."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import pyarrow as pa
 
-from augment_core.example import Example
-from augment_core.ragged import Indices
+from augment_core.corpus.store import Corpus
+from augment_core.errors import DataError
+from augment_core.ragged import Mask
+from augment_core.readers.model import Report
+from augment_core.rows import Rows
 from augment_core.tasks.spec import Columns, Task
 
-if TYPE_CHECKING:
-    from augment_core.corpus.store import Corpus
 
-
-def _types(corpus: "Corpus") -> dict[str, pa.DataType]:
+def _types(corpus: Corpus) -> dict[str, pa.DataType]:
     return {"text": pa.string(), "label": corpus.kept["label"].type}
 
 
-def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Columns:
-    return {"text": [row.text for row in rows], "label": corpus.kept["label"].take(positions)}
+def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
+    return {"text": rows.texts.tolist(), "label": corpus.kept["label"].take(rows.positions)}
 
 
-def _labels_of(corpus: "Corpus", position: int) -> list[str]:
+def _with_classes(corpus: Corpus, report: Report) -> Corpus:
+    files = [file for file in report.files if file.records]
+    if len({file.class_names for file in files}) > 1:
+        raise DataError("The files number their labels differently. Augment each on its own.")
+    labels = corpus.kept["label"]
+    # A table cannot say that its labels are numbers. They are, if nothing is lost by it.
+    if all(file.format in ("CSV", "TSV") for file in files) and labels.type == pa.string():
+        values = labels.unique().to_pylist()
+        if all(
+            len(v) < 10 and v.removeprefix("-").isdecimal() and str(int(v)) == v for v in values
+        ):
+            labels = labels.cast(pa.int64())
+    names = {"label": files[0].class_names} if files[0].class_names else {}
+    return replace(corpus, kept={**corpus.kept, "label": labels}, class_labels=names)
+
+
+def _labels_of(corpus: Corpus, position: int) -> list[str]:
     label = corpus.kept["label"][position].as_py()
     names = dict(enumerate(corpus.class_labels.get("label", ())))
     labels = label if isinstance(label, list) else [label]
@@ -32,6 +48,7 @@ TASK = Task(
     "nothing",
     _types,
     _columns,
+    settle=_with_classes,
     takes_other_text=False,
     labels_of=_labels_of,
     label_noun="class",

@@ -2,65 +2,68 @@
 
 from functools import cache
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
+from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
-from augment_core.ragged import Indices
+from augment_core.ragged import Mask
+from augment_core.rows import Rows
 from augment_core.tags import Scheme, decode, encode, parse_tag
 from augment_core.tasks.spec import Columns, Task
-
-if TYPE_CHECKING:
-    from augment_core.corpus.store import Corpus
+from augment_core.tasks.tagging import with_tagging
 
 _SPANS = pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string()}))
 _CELL_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
-def _types(corpus: "Corpus") -> dict[str, pa.DataType]:
+def _types(corpus: Corpus) -> dict[str, pa.DataType]:
     if not corpus.tokenized:
         return {"text": pa.string(), "spans": _SPANS}
     tag = pa.int64() if corpus.tagging.names else pa.string()
     return {"tokens": pa.list_(pa.string()), "ner_tags": pa.list_(tag)}
 
 
-def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Columns:
+def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
+    texts, spans = rows.texts.tolist(), rows.span_lists()
     if not corpus.tokenized:
-        spans = [
-            [{"start": start, "end": end, "label": label} for start, end, label in row.spans]
-            for row in rows
+        described = [
+            [{"start": start, "end": end, "label": label} for start, end, label in own]
+            for own in spans
         ]
-        return {"text": [row.text for row in rows], "spans": spans}
-    tags: list[Any] = [tags_of_row(corpus, row) for row in rows]
-    if corpus.tagging.names:
-        numbers = {name: number for number, name in enumerate(corpus.tagging.names)}
-        tags = [[numbers[tag] for tag in row] for row in tags]
-    return {"tokens": [row.text for row in rows], "ner_tags": tags}
-
-
-def tags_of_row(corpus: "Corpus", row: Example) -> list[str]:
+        return {"text": texts, "spans": described}
+    tagging = corpus.tagging
     # An untouched sentence keeps its tags to the letter, a stray I- included.
-    if corpus.tagging.as_written and corpus.is_unchanged(row):
-        return corpus.cells(row.sources[0])["ner_tags"]
-    return encode(len(row.text), row.spans, corpus.tagging.scheme)
+    as_written = (unchanged & tagging.as_written).tolist()
+    tags: list[Any] = [
+        corpus.cells(position)["ner_tags"] if keeps else encode(len(text), own, tagging.scheme)
+        for position, keeps, text, own in zip(
+            rows.positions.tolist(), as_written, texts, spans, strict=True
+        )
+    ]
+    if tagging.names:
+        numbers = {name: number for number, name in enumerate(tagging.names)}
+        tags = [[numbers[tag] for tag in row] for row in tags]
+    return {"tokens": texts, "ner_tags": tags}
 
 
-def token_column_types(corpus: "Corpus") -> dict[str, pa.DataType]:
+def _token_column_types(corpus: Corpus) -> dict[str, pa.DataType]:
     columns = corpus.tagging.token_columns
     return {name: pa.list_(_CELL_TYPES[column.kind]) for name, column in columns.items()}
 
 
-def token_columns(corpus: "Corpus", rows: list[Example]) -> Columns:
+def _token_columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
     """The carried columns that have one cell per token, moved along with their tokens."""
     cells = cache(corpus.cells)
     columns: Columns = {name: [] for name in corpus.tagging.token_columns}
-    for row in rows if columns else ():
+    if not columns:
+        return columns
+    for row, is_unchanged in zip(rows.examples(), unchanged, strict=True):
         assert row.origins is not None
-        unchanged = corpus.is_unchanged(row)
         for name, (kind, scheme) in corpus.tagging.token_columns.items():
             sources = {position: cells(position).get(name) for position in row.sources}
-            if scheme and not unchanged:
+            if scheme and not is_unchanged:
                 columns[name].append(_retagged(row, sources, scheme))
                 continue
             filler = "_" if kind is str else None
@@ -88,8 +91,19 @@ def _retagged(row: Example, sources: dict[int, list[Any] | None], scheme: Scheme
     return encode(length, spans, scheme)
 
 
-def _labels_of(corpus: "Corpus", position: int) -> list[str]:
+def _labels_of(corpus: Corpus, position: int) -> list[str]:
     return list(dict.fromkeys(label for _, _, label in corpus.spans_of(position)))
 
 
-TASK = Task("ner", "all", _types, _columns, labels_of=_labels_of, label_noun="entity type")
+TASK = Task(
+    "ner",
+    "all",
+    _types,
+    _columns,
+    _token_column_types,
+    _token_columns,
+    settle=with_tagging,
+    crops_only_around_labels=True,
+    labels_of=_labels_of,
+    label_noun="entity type",
+)

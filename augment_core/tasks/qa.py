@@ -1,47 +1,45 @@
 """Extractive question answering. A span's label is its rank among the gold answers."""
 
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
-
+import numpy as np
 import pyarrow as pa
 
-from augment_core.example import Example
-from augment_core.ragged import Indices
-from augment_core.tasks.spec import Columns, Task
-
-if TYPE_CHECKING:
-    from augment_core.corpus.store import Corpus
+from augment_core.corpus.store import Corpus
+from augment_core.ragged import Mask
+from augment_core.rows import LABEL, START, Rows
+from augment_core.tasks.spec import Columns, Task, list_column
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
 
 
-def _types(corpus: "Corpus") -> dict[str, pa.DataType]:
+def _types(corpus: Corpus) -> dict[str, pa.DataType]:
     text = pa.string()
     return {"question": text, "context": text, "answers": ANSWERS, "title": text}
 
 
-def _columns(corpus: "Corpus", rows: list[Example], positions: Indices) -> Columns:
-    return columns_of(corpus, [row.text for row in rows], list(map(answers_of, rows)), positions)
-
-
-def columns_of(corpus: "Corpus", contexts: Any, answers: Any, positions: Indices) -> Columns:
+def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
     return {
-        "question": corpus.fields["question"].take(positions),
-        "context": contexts,
-        "answers": answers,
-        "title": corpus.fields["title"].take(positions),
+        "question": rows.companions.tolist(),
+        "context": rows.texts.tolist(),
+        "answers": _answers(rows),
+        "title": corpus.fields["title"].take(rows.positions),
     }
 
 
-def answers_of(row: Example) -> dict[str, list[Any]]:
-    if len(row.spans) == 1:
-        start, end, _ = row.spans[0]
-        return {"text": [row.text[start:end]], "answer_start": [start]}
-    ranked = sorted(row.spans, key=itemgetter(2))
-    return {
-        "text": [row.text[start:end] for start, end, _ in ranked],
-        "answer_start": [start for start, _, _ in ranked],
-    }
+def _answers(rows: Rows) -> pa.Array:
+    row, spans = rows.spans.flat()
+    by_rank = np.lexsort((spans[:, LABEL], row))
+    texts = pa.array(rows.span_texts(), pa.string()).take(by_rank)
+    starts = pa.array(spans[by_rank, START], pa.int32())
+    lists = [list_column(rows.spans, items) for items in (texts, starts)]
+    return pa.StructArray.from_arrays(lists, fields=list(ANSWERS))
 
 
-TASK = Task("qa", "first", _types, _columns, ("question", "title"), shares_joined_text=True)
+TASK = Task(
+    "qa",
+    "first",
+    _types,
+    _columns,
+    fields=("question", "title"),
+    has_question=True,
+    shares_joined_text=True,
+)

@@ -2,22 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
-from augment_core.plan import Protect
-from augment_core.ragged import Indices
-
-if TYPE_CHECKING:
-    from augment_core.corpus.store import Corpus
+from augment_core.ragged import Mask, Ragged, bounds_of
+from augment_core.readers.model import Report
+from augment_core.render import Protect
+from augment_core.rows import Rows
 
 # A batch of rows by column: Python lists for what methods change, Arrow arrays for the rest.
 Columns = dict[str, Any]
+TypesOf = Callable[[Corpus], dict[str, pa.DataType]]
+ColumnsOf = Callable[[Corpus, Rows, Mask], Columns]  # the mask marks the unchanged rows
 
 
-def _no_labels(corpus: "Corpus", position: int) -> list[str]:
+def _as_read(corpus: Corpus, report: Report) -> Corpus:
+    return corpus
+
+
+def _no_columns(*arguments: object) -> dict[str, Any]:
+    return {}
+
+
+def _no_labels(corpus: Corpus, position: int) -> list[str]:
     return []
 
 
@@ -25,22 +36,36 @@ def _no_labels(corpus: "Corpus", position: int) -> list[str]:
 class Task:
     name: str
     protect: Protect
-    # The leading output columns: their types, and their values for rows and their positions.
-    types: Callable[["Corpus"], dict[str, pa.DataType]]
-    columns: Callable[["Corpus", list[Example], Indices], Columns]
-    fields: tuple[str, ...] = ()  # the strings that an example has besides its text
+    # The output columns that come first, and any that the task adds after `epoch`.
+    types: TypesOf
+    columns: ColumnsOf
+    carried_types: TypesOf = _no_columns
+    carried_columns: ColumnsOf = _no_columns
+    # The strings that an example has besides its text. The first is its companion.
+    fields: tuple[str, ...] = ()
+    # Settles what depends on all the records, such as how labels go back out.
+    settle: Callable[[Corpus, Report], Corpus] = _as_read
+    # An example's classes or entity types, each once, and what one of them is called.
+    labels_of: Callable[[Corpus, int], list[str]] = _no_labels
+    label_noun: str | None = None
+
+    has_question: bool = False  # which counts toward the budget, and which partners may answer
     separator: str = " "
     shares_joined_text: bool = False  # one joined text for a group, or one order for each row
+    joins_companions: bool = False
     keeps_whole_text: bool = False
     takes_other_text: bool = True
-    # An example's classes or entity types, each once, and what one of them is called.
-    labels_of: Callable[["Corpus", int], list[str]] = _no_labels
-    label_noun: str | None = None
+    crops_only_around_labels: bool = False
 
     def protected(self, example: Example) -> Sequence[Span]:
         if self.protect == "first" and len(example.spans) > 1:
             return [span for span in example.spans if span[2] == 0]
         return example.spans
+
+
+def list_column(lists: Ragged, items: pa.Array) -> pa.Array:
+    """The items, cut into lists of the same sizes as `lists`."""
+    return pa.ListArray.from_arrays(bounds_of(lists.sizes).astype(np.int32), items)
 
 
 def as_dicts(columns: Columns) -> list[dict[str, Any]]:

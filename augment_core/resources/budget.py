@@ -1,0 +1,60 @@
+"""The length budget: how long a row is, in words or in a tokenizer's tokens."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from augment_core.example import Example, Text
+from augment_core.ragged import Indices, Ragged
+from augment_core.resources.spec import Supplies
+from augment_core.resources.text_table import TextTable
+from augment_core.resources.token_counts import TokenCounter
+from augment_core.resources.tokenizer import Tokenizer
+from augment_core.rows import Rows
+from augment_core.words import count_words
+
+
+class Budget(TextTable):
+    """The table holds one number for each text: its size."""
+
+    def __init__(self, supplies: Supplies) -> None:
+        assert supplies.settings.max_length
+        self.limit = supplies.settings.max_length
+        self._counts_question = supplies.task.has_question
+        self.size: Callable[[Text], int] = count_words
+        self._special_tokens = 0
+        if tokenizer := supplies.get(Tokenizer).loaded:
+            self.size = TokenCounter(tokenizer)
+            self._special_tokens = tokenizer.num_special_tokens_to_add(self._counts_question)
+        super().__init__(supplies, partial(_sizes_as_lists, self.size))
+
+    def sizes(self, texts: Iterable[Text]) -> Indices:
+        return _sizes(self.size, texts)
+
+    def overheads(self, rows: Rows) -> Indices:
+        """What each row costs besides its text: the question and the special tokens."""
+        if self._counts_question:
+            return self._special_tokens + self.sizes(rows.companions)
+        return np.full(len(rows), self._special_tokens)
+
+    def rooms(self, rows: Rows) -> Indices:
+        """What is left of the budget; negative for a row that exceeds it."""
+        return self.limit - self.overheads(rows) - self.of_rows(rows).item(0)
+
+    def room(self, example: Example) -> int:
+        question = self.size(example.companion) if self._counts_question else 0
+        return self.limit - self._special_tokens - question - self.of(example)[0]
+
+
+def _sizes(size: Callable[[Text], int], texts: Iterable[Text]) -> Indices:
+    # The rows of a QA group stand together and share their text, which is so counted once.
+    sizes: list[int] = []
+    for text, run in groupby(texts):
+        sizes += [size(text)] * len(list(run))
+    return np.array(sizes, np.intp)
+
+
+def _sizes_as_lists(size: Callable[[Text], int], texts: Sequence[Text]) -> Ragged:
+    return Ragged.from_sizes(_sizes(size, texts), np.ones(len(texts), np.intp))

@@ -1,0 +1,64 @@
+"""The corpus's examples as an epoch starts from them, and as methods borrow them."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from augment_core.example import Example, Origin, Text
+from augment_core.ragged import Indices, Ragged, spread
+from augment_core.resources.sentences import Sentences
+from augment_core.resources.spec import Resource, Supplies
+from augment_core.rows import Rows
+
+
+class Originals(Resource):
+    """Examples with what the recipe's steps need carried along: sentence breaks and origins."""
+
+    def __init__(self, supplies: Supplies) -> None:
+        self._corpus = supplies.corpus
+        self._breaks = supplies.get(Sentences).by_text if Sentences in supplies.needed else None
+        self._traced = supplies.for_preview or bool(self._corpus.tagging.token_columns)
+
+    def rows(self, positions: Indices) -> Rows:
+        corpus = self._corpus
+        numbers = np.asarray(corpus.text_of)[positions]
+        origins = None
+        if self._traced:
+            lengths = corpus.lengths[numbers]
+            row, offsets = spread(np.zeros_like(lengths), lengths)
+            origins = Ragged.from_sizes(np.column_stack([positions[row], offsets]), lengths)
+        return Rows(
+            corpus.texts_at(numbers),
+            corpus.spans[positions],
+            Ragged.from_sizes(positions, np.ones_like(positions)),
+            np.zeros_like(positions),
+            corpus.companions_at(positions),
+            numbers,
+            None if self._breaks is None else self._breaks[numbers],
+            origins,
+            corpus.labels,
+        )
+
+    def example(self, position: int) -> Example:
+        example = self._corpus[position]
+        breaks, origins = self._carried(position, 0, len(example.text))
+        return example._replace(breaks=breaks, origins=origins)
+
+    def excerpt(self, position: int, start: int, text: Text, label: str | None) -> Example:
+        """Part of an example, for a caller that has its text and need not read all the rest."""
+        spans = [] if label is None else [(0, len(text), label)]
+        breaks, origins = self._carried(position, start, start + len(text))
+        return Example(text, spans, (position,), breaks=breaks, origins=origins)
+
+    def _carried(
+        self, position: int, start: int, end: int
+    ) -> tuple[list[int] | None, list[Origin] | None]:
+        breaks: list[int] | None = None
+        origins: list[Origin] | None = None
+        if self._breaks is not None:
+            found = self._breaks.one(self._corpus.text_of[position]).data
+            within = found[bisect_right(found, start) : bisect_right(found, end)]
+            breaks = [offset - start for offset in within]
+        if self._traced:
+            origins = [(position, offset) for offset in range(start, end)]
+        return breaks, origins

@@ -1,0 +1,148 @@
+"""Which text may be put beside which, and how to find some in bounded time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.draws import Draws
+from augment_core.example import EDITED, RISKY_PARTNER, Example, as_string
+from augment_core.plan import Kept
+from augment_core.resources.budget import Budget
+from augment_core.resources.originals import Originals
+from augment_core.resources.spec import Resource, Supplies
+from augment_core.rows import Rows, objects
+from augment_core.words import find_word
+
+# Degrees of harm. The first is avoided where that is easy, but leaves the label true.
+ANSWER_INSIDE_A_WORD = 1
+SAME_ARTICLE = 2
+HOLDS_THE_ANSWER = 3
+SAME_TEXT = 4
+
+_RANDOM_TRIES = 16
+_SWEEP = 48
+
+
+class Profile(NamedTuple):
+    """What the partner rules need to know about an example."""
+
+    sources: Sequence[int]
+    texts: Sequence[int]  # the numbers of the sources' texts
+    lowered: str = ""  # for QA, the text and the answers in lower case
+    answers: Sequence[str] = ()
+
+
+class Partners(Resource):
+    def __init__(self, supplies: Supplies) -> None:
+        self._corpus = corpus = supplies.corpus
+        self._originals = supplies.get(Originals)
+        self._budget = supplies.get(Budget) if supplies.settings.max_length else None
+        self._lowered: Blobs | None = None
+        if supplies.task.has_question:
+            writer = BlobWriter()
+            for number in range(len(corpus.texts)):
+                writer.add(corpus.texts.string(number).lower().encode())
+            self._lowered = writer.finish()
+
+    def profiles(self, rows: Rows) -> list[Profile]:
+        sources = rows.sources
+        numbers = np.asarray(self._corpus.text_of)[sources.flat()[1]]
+        columns = [sources.lists(), sources.regrouped(numbers.tolist())]
+        if self._lowered is None:
+            return list(map(Profile, *columns))
+        is_edited = rows.text_numbers == EDITED
+        lowered = np.empty(len(rows), object)
+        lowered[~is_edited] = self._lowered.strings(rows.text_numbers[~is_edited])
+        lowered[is_edited] = objects(map(str.lower, rows.texts[is_edited]))
+        answers = rows.spans.regrouped(_lowered_answers(rows.span_texts()))
+        return list(map(Profile._make, zip(*columns, lowered.tolist(), answers, strict=True)))
+
+    def harm(self, row: Profile, other: Profile) -> int:
+        """How much the other's text would hurt the row's label; 0 for not at all."""
+        for text in row.texts:
+            if text in other.texts:
+                return SAME_TEXT
+        if row.answers:
+            return _answer_harm(row.answers, other.lowered)
+        if titles := self._corpus.fields.get("title"):
+            title = titles.string(row.sources[0])
+            if title and title in map(titles.string, other.sources):
+                return SAME_ARTICLE
+        return 0
+
+    def candidates(self, draws: Draws) -> Iterator[int]:
+        """Random corpus positions, then a sweep that finds a rare text among common ones."""
+        count = len(self._corpus)
+        for _ in range(_RANDOM_TRIES):
+            yield draws.below(count)
+        pool = range(count) if count <= _SWEEP else self._corpus.first_with_text
+        start = draws.below(len(pool))
+        for step in range(min(_SWEEP, len(pool))):
+            yield pool[(start + step) % len(pool)]
+
+    def borrow(
+        self,
+        example: Example,
+        draws: Draws,
+        part: Callable[[Example], Kept],
+        *,
+        careful: bool,
+        besides: Sequence[Kept] = (),
+    ) -> Kept | None:
+        """A `part` of another example to insert, which fits the budget `besides` those given."""
+        row = self._profile(example)
+        room = 0
+        if self._budget:
+            room = self._budget.room(example) - sum(map(self._size, besides))
+            if room <= 0:
+                return None
+        best: tuple[tuple[int, int], Kept] | None = None
+        for position in self.candidates(draws):
+            if position == example.sources[0]:
+                continue
+            other, start, end = piece = part(self._originals.example(position))
+            if start == end or self._size(piece) > room:
+                continue
+            harm = self.harm(row, self._profile(other)) if careful else 0
+            if not harm:
+                return piece
+            rank = (harm, _answer_harm(row.answers, as_string(other.text[start:end]).lower()))
+            if best is None or rank < best[0]:
+                best = rank, piece
+        if best is None:
+            return None
+        (harm, _), (other, start, end) = best
+        return other._replace(marks=other.marks | marks_for(harm)), start, end
+
+    def _profile(self, example: Example) -> Profile:
+        texts = [self._corpus.text_of[position] for position in example.sources]
+        if self._lowered is None:
+            return Profile(example.sources, texts)
+        text = as_string(example.text)
+        answers = _lowered_answers([text[start:end] for start, end, _ in example.spans])
+        return Profile(example.sources, texts, text.lower(), answers)
+
+    def _size(self, piece: Kept) -> int:
+        example, start, end = piece
+        return self._budget.size(example.text[start:end]) if self._budget else 0
+
+
+def marks_for(harm: int) -> int:
+    """Rows that take a partner's text are counted if its harm is real."""
+    return RISKY_PARTNER if harm > ANSWER_INSIDE_A_WORD else 0
+
+
+def _lowered_answers(answers: list[str]) -> list[str]:
+    return [answer.strip().lower() for answer in answers]
+
+
+def _answer_harm(answers: Sequence[str], lowered: str) -> int:
+    harm = 0
+    for answer in answers:
+        if answer and answer in lowered:
+            if find_word(lowered, answer) >= 0:
+                return HOLDS_THE_ANSWER
+            harm = ANSWER_INSIDE_A_WORD
+    return harm

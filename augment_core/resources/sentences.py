@@ -1,0 +1,26 @@
+"""Where the sentences of each text start."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from augment_core.example import Text
+from augment_core.ragged import Ragged
+from augment_core.resources.foreign import note_language
+from augment_core.resources.spec import Supplies
+from augment_core.resources.splitter import load_splitter
+from augment_core.resources.text_table import TextTable
+
+
+class Sentences(TextTable):
+    """Found only in the corpus's own texts. The renderer carries them through each edit."""
+
+    def __init__(self, supplies: Supplies) -> None:
+        lang, model = supplies.settings.lang, supplies.settings.spacy_model
+        load_splitter(lang, model)  # before workers fork, so that each need not load spaCy
+        if model is None:
+            note_language(supplies)
+        super().__init__(supplies, partial(_find_breaks, lang, model), cost=100 if model else 2)
+
+
+def _find_breaks(lang: str, model: str | None, texts: Sequence[Text]) -> Ragged:
+    return Ragged.from_lists(list(map(load_splitter(lang, model).breaks, texts)))

@@ -1,0 +1,126 @@
+"""Synonym tables: the built-in one, derived from WordNet, or a user's own."""
+
+import gzip
+import hashlib
+import re
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from augment_core.draws import Draws
+from augment_core.errors import UsageError, plural
+from augment_core.example import Example, Range, as_string
+from augment_core.resources.foreign import foreign_texts
+from augment_core.resources.spec import Resource, Supplies
+
+_SENTENCE_END = re.compile(r"(^|[.!?\n])\W*$")
+
+
+class Synonyms(Resource):
+    options = ("synonyms",)
+
+    def __init__(self, supplies: Supplies, synonyms: str) -> None:
+        self._is_users_own = bool(synonyms)
+        # A word's synonyms, parted by tabs and split only when one is drawn.
+        self._table: dict[str, str] = {}
+        self._foreign = np.zeros(len(supplies.corpus), bool)
+        if synonyms:
+            self._table = _from_file(synonyms)
+        elif supplies.settings.lang != "en":
+            supplies.notify(
+                "The built-in synonyms are English, so none are used. Give synonyms=FILE."
+            )
+        else:
+            self._table = _built_in()
+            self._foreign = np.array(foreign_texts(supplies.corpus))[supplies.corpus.text_of]
+        if count := int(self._foreign.sum()):
+            supplies.notify(
+                "The built-in synonyms are English, so they are not used in "
+                f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name "
+                "the language with --lang."
+            )
+
+    def fingerprint(self) -> dict[str, Any]:
+        if not self._is_users_own:
+            return {}
+        return {"synonyms_sha256": [hashlib.sha256(orjson.dumps(self._table)).hexdigest()]}
+
+    def serves(self, example: Example) -> bool:
+        return bool(self._table) and not self._foreign[example.sources[0]]
+
+    def for_words(
+        self, example: Example, words: list[Range], *, in_place: bool = True
+    ) -> list[tuple[Range, str]]:
+        """Those of the words that have synonyms, each with its entry for `draw_synonym`."""
+        if not self.serves(example):
+            return []
+        text, found = example.text, []
+        for word in words:
+            spelt = text[word[0] : word[1]] if isinstance(text, str) else text[word[0]]
+            if entry := self._table.get(spelt):
+                found.append((word, entry))
+            # A sentence's first word may be a name ("Bill", "Turkey"). Only a user's own table,
+            # whose words were picked for their data, is trusted with it.
+            elif (
+                self._is_users_own
+                and spelt.istitle()
+                and (entry := self._table.get(spelt.lower()))
+                and _SENTENCE_END.search(as_string(text[max(0, word[0] - 8) : word[0]]))
+            ):
+                found.append((word, _with_capitals(entry) if in_place else entry))
+        return found
+
+
+def draw_synonym(entry: str, draws: Draws) -> str:
+    return draws.pick(entry.split("\t"))
+
+
+def _with_capitals(entry: str) -> str:
+    return "\t".join(synonym[0].upper() + synonym[1:] for synonym in entry.split("\t"))
+
+
+@cache
+def _built_in() -> dict[str, str]:
+    packed = resources.files(__package__).joinpath("synonyms.tsv.gz").read_bytes()
+    return dict(line.split("\t", 1) for line in gzip.decompress(packed).decode().splitlines())
+
+
+def _from_file(name: str) -> dict[str, str]:
+    """A JSON object of lists, or lines that each hold a word and then its synonyms."""
+    try:
+        text = Path(name).read_text(encoding="utf-8-sig")
+        entries = _json_entries(text) if text.lstrip().startswith("{") else _line_entries(text)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"synonyms={name} cannot be read: {error}") from error
+    merged: dict[str, dict[str, None]] = {}
+    for word, *options in entries:
+        merged.setdefault(word, {}).update({new: None for new in options if new != word})
+    table = {word: "\t".join(options) for word, options in merged.items() if options}
+    if not table:
+        raise UsageError(f"synonyms={name} holds no synonyms.")
+    return table
+
+
+def _json_entries(text: str) -> list[list[str]]:
+    entries = []
+    for word, options in orjson.loads(text).items():
+        if not isinstance(options, list) or not all(isinstance(new, str) for new in options):
+            raise ValueError(f"the value of {word!r} is not a list of strings")
+        entries.append([word, *(" ".join(new.split()) for new in options if new.strip())])
+    return entries
+
+
+def _line_entries(text: str) -> list[list[str]]:
+    entries = []
+    for number, line in enumerate(text.splitlines(), 1):
+        cells = [cell for cell in map(str.strip, re.split("[\t,;]", line)) if cell]
+        if not cells or line.startswith("#"):
+            continue
+        if len(cells) == 1:
+            raise ValueError(f"line {number} needs a word, then its synonyms, after tabs or commas")
+        entries.append(cells)
+    return entries
