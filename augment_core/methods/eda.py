@@ -1,22 +1,20 @@
 """EDA's four word operations, kept away from protected spans."""
 
-from bisect import bisect_left, bisect_right
-
 from augment_core.draws import Draws
 from augment_core.example import Example, Range, covered
 from augment_core.methods.deletion import deletion
+from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context, Method
 from augment_core.plan import Edit, Plan, edited
 from augment_core.resources.synonyms import Synonyms, draw_synonym
 from augment_core.resources.words import EditableWords, Words
-from augment_core.words import paired
 
 
 def sr(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Replace a share alpha of the words with synonyms."""
-    free, count = _free_words(example, context, alpha)
+    free, count = _words_and_edits(example, context, alpha)
     choices = context[Synonyms].for_words(example, free)
     edits = [(*word, (draw_synonym(entry, draws),)) for word, entry in draws.sample(choices, count)]
     return edited(example, edits) if edits else None
@@ -26,7 +24,7 @@ def ri(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Insert synonyms of the text's own words at random places, alpha for each word."""
-    free, count = _free_words(example, context, alpha)
+    free, count = _words_and_edits(example, context, alpha)
     choices = context[Synonyms].for_words(example, free, in_place=False)
     if not choices or not count:
         return None
@@ -43,7 +41,7 @@ def ri(
 
 def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Swap two random words, alpha times for each word."""
-    free, count = _free_words(example, context, alpha)
+    free, count = _words_and_edits(example, context, alpha)
     if len(free) < 2 or not count:
         return None
     moved: dict[Range, Range] = {}
@@ -57,8 +55,9 @@ def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) 
 def rd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Delete each word with chance alpha."""
     text, protected = example.text, context.protected(example)
-    doomed = [word for word in _free_words(example, context, alpha)[0] if draws.chance(alpha)]
-    if doomed and not protected and len(doomed) == len(context[EditableWords].of(example)) // 2:
+    free, total = free_words(example, context)
+    doomed = [word for word in free if draws.chance(alpha)]
+    if doomed and not protected and len(doomed) == total:
         doomed.pop(draws.below(len(doomed)))
     # Neighbours go as one run, so that they do not claim the same space.
     guarded = covered(len(text), protected)
@@ -81,17 +80,10 @@ def eda(
     return draws.pick((rs, rd))(example, draws, context, alpha=alpha)
 
 
-def _free_words(example: Example, context: Context, alpha: float) -> tuple[list[Range], int]:
+def _words_and_edits(example: Example, context: Context, alpha: float) -> tuple[list[Range], int]:
     """The words outside protected spans, and EDA's number of edits for this text."""
-    edges = context[EditableWords].of(example)
-    words = paired(edges)
-    free: list[Range] = []
-    passed = 0
-    for start, end, _ in context.protected(example):
-        free += words[passed : bisect_right(edges, start) // 2]
-        passed = max(passed, (bisect_left(edges, end) + 1) // 2)
-    free += words[passed:]
-    return free, max(1, int(alpha * len(words))) if alpha else 0
+    free, total = free_words(example, context)
+    return free, max(1, int(alpha * total)) if alpha else 0
 
 
 def _only_blanks(gap: str) -> bool:
