@@ -56,6 +56,7 @@ class Method:
     needs: tuple[type[Resource], ...] = ()
     kind: Kind = "edit"
     options: Mapping[str, Option] = field(default_factory=dict)  # those that OPTIONS lacks
+    refuses: Callable[[Task], str | None] | None = None  # a further reason not to serve a task
     # For a join: whether it may crop closer to meet the length budget.
     crops: bool = False
     # For a repeat: a function as for "edit", which makes each added row.
@@ -86,4 +87,4 @@ class Method:
             return "it joins the text of several examples, whose labels may differ"
         if self.effect == "alters" and task.keeps_whole_text:
             return "any part of a document may back its summary, so its text must stay as it is"
-        return None
+        return self.refuses(task) if self.refuses else None
