@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 COMMON = None  # the first panel, which has no heading of its own
 ROWS = "Choosing and varying rows"
 LENGTH = "Length and language"
+MODELS = "Language model"
 READING = "Reading"
 
 

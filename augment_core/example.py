@@ -22,6 +22,7 @@ EDITED = -1  # the text number of a text that is not, or no longer, one of the c
 RISKY_PARTNER = 1
 TRIMMED = 2
 TOO_LONG = 4
+MODEL_WRITTEN = 8
 
 _SPACE = re.compile(r"\s*")
 

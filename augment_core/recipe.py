@@ -56,6 +56,10 @@ class Recipe:
     def is_baseline(self) -> bool:
         return all(step.method.effect is None for step in self.steps)
 
+    @property
+    def uses_model(self) -> bool:
+        return any(step.method.uses_model for step in self.steps)
+
     def most_tiles(self, examples: int) -> int:
         """How many texts its joins can put into one row, in a corpus of that many examples."""
         joins = (step for step in self.steps if step.method.kind == "join")
@@ -66,7 +70,24 @@ def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
     texts = settings.method.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    return Recipe(tuple(_parse_step(text, TASKS[settings.task], notify) for text in texts))
+    steps = [_parse_step(text, TASKS[settings.task], notify) for text in texts]
+    return Recipe(tuple(_input_readers_first(steps, notify)))
+
+
+def _input_readers_first(steps: list[Step], notify: Callable[[str], None]) -> list[Step]:
+    early: list[Step] = []
+    late: list[Step] = []  # from the first step that changes the text
+    for step in steps:
+        method = step.method
+        if method.reads_input and late:
+            notify(
+                f"{method.name} works on the input's own text, so it runs before {late[0].method.name}."
+            )
+        if method.reads_input or not (late or method.effect):
+            early.append(step)
+        else:
+            late.append(step)
+    return early + late
 
 
 def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:

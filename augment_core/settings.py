@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from augment_core.declare import COMMON, LENGTH, ROWS, declaration_of, declared, setting
+from augment_core.declare import COMMON, LENGTH, MODELS, ROWS, declaration_of, declared, setting
 from augment_core.errors import UsageError
 from augment_core.readers.options import ReadOptions, ReadSettings
 from augment_core.tasks import TASKS
@@ -91,6 +91,19 @@ class Settings(ReadSettings):
         metavar="NAME",
         may_name_file=True,
     )
+    llm: str | None = setting(
+        None,
+        "The model that writes new text: a Hub name or a folder, or its name at --llm-url.",
+        MODELS,
+        metavar="NAME",
+        may_name_file=True,
+    )
+    llm_url: str | None = setting(
+        None,
+        "An OpenAI-compatible server that runs --llm. Its key comes from OPENAI_API_KEY.",
+        MODELS,
+        metavar="URL",
+    )
     # What the manifest of a run that is being repeated says.
     recorded: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
@@ -112,6 +125,7 @@ class Settings(ReadSettings):
     def recorded_values(self) -> dict[str, Any]:
         """The values as a manifest has them, which names no path."""
         values = self.values()
+        del values["llm_url"]  # it may hold a password, and the stored replies decide the rows
         for name, one in declared(self).items():
             value = values[name]
             if (

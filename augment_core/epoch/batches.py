@@ -9,7 +9,7 @@ import orjson
 import pyarrow as pa
 
 from augment_core.epoch.chain import last_stage
-from augment_core.example import RISKY_PARTNER, TOO_LONG, TRIMMED, Example
+from augment_core.example import MODEL_WRITTEN, RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.job import Job
 from augment_core.ragged import Indices
 from augment_core.rows import Rows
@@ -71,10 +71,17 @@ class Epoch:
             "id": job.row_ids.of(positions, copies),
             "source_ids": list_column(rows.sources, corpus.ids.take(rows.sources.flat()[1])),
             "epoch": pa.array(np.full(len(rows), self.number, np.int32)),
+            **_model_column(job, rows),
             **job.task.carried_columns(corpus, rows, unchanged),
             **{name: values.take(positions) for name, values in corpus.kept.items()},
         }
         return Batch(columns, _counts(rows, int(np.count_nonzero(unchanged))))
+
+
+def _model_column(job: Job, rows: Rows) -> Columns:
+    if not job.recipe.uses_model:
+        return {}
+    return {"model_written": pa.array((rows.marks & MODEL_WRITTEN) > 0)}
 
 
 def _counts(rows: Rows, unchanged: int) -> Counter[str]:
@@ -106,6 +113,7 @@ def schema_of(job: Job) -> pa.Schema:
         "id": pa.string(),
         "source_ids": pa.list_(pa.string()),
         "epoch": pa.int32(),
+        **({"model_written": pa.bool_()} if job.recipe.uses_model else {}),
         **job.task.carried_types(corpus),
         **{name: values.type for name, values in corpus.kept.items()},
     }

@@ -21,7 +21,7 @@ from augment_core.tasks import Task
 #   repeat      (context) -> for each corpus position, how many rows the example becomes
 Kind = Literal["edit", "batch edit", "join", "repeat"]
 # What a method does to text, which decides the tasks it serves.
-Effect = Literal["alters", "borrows", "edits entities"]
+Effect = Literal["alters", "borrows", "edits entities", "writes"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,10 @@ class Method:
     kind: Kind = "edit"
     options: Mapping[str, Option] = field(default_factory=dict)  # those that OPTIONS lacks
     refuses: Callable[[Task], str | None] | None = None  # a further reason not to serve a task
+    # Whether its rows may bear the mark MODEL_WRITTEN, which then becomes a column.
+    uses_model: bool = False
+    # Whether it works only on the input's own texts, and so must run before they are changed.
+    reads_input: bool = False
     # For a join: whether it may crop closer to meet the length budget.
     crops: bool = False
     # For a repeat: a function as for "edit", which makes each added row.
