@@ -67,11 +67,15 @@ class Recipe:
 
 
 def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
-    texts = settings.method.split("+")
+    return Recipe(parse_recipe(settings.method, TASKS[settings.task], notify))
+
+
+def parse_recipe(recipe: str, task: Task, notify: Callable[[str], None]) -> tuple[Step, ...]:
+    texts = recipe.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    steps = [_parse_step(text, TASKS[settings.task], notify) for text in texts]
-    return Recipe(tuple(_input_readers_first(steps, notify)))
+    steps = [_parse_step(text, task, notify) for text in texts]
+    return tuple(_input_readers_first(steps, notify))
 
 
 def _input_readers_first(steps: list[Step], notify: Callable[[str], None]) -> list[Step]:
@@ -80,9 +84,8 @@ def _input_readers_first(steps: list[Step], notify: Callable[[str], None]) -> li
     for step in steps:
         method = step.method
         if method.reads_input and late:
-            notify(
-                f"{method.name} works on the input's own text, so it runs before {late[0].method.name}."
-            )
+            first = late[0].method.name
+            notify(f"{method.name} works on the input's own text, so it runs before {first}.")
         if method.reads_input or not (late or method.effect):
             early.append(step)
         else:
