@@ -125,7 +125,6 @@ class Settings(ReadSettings):
     def recorded_values(self) -> dict[str, Any]:
         """The values as a manifest has them, which names no path."""
         values = self.values()
-        del values["llm_url"]  # it may hold a password, and the stored replies decide the rows
         for name, one in declared(self).items():
             value = values[name]
             if (
@@ -134,6 +133,7 @@ class Settings(ReadSettings):
                 and Path(value).exists()
             ):
                 values[name] = Path(value).resolve().name
+        del values["llm_url"]  # it may hold a password, and the stored replies decide the rows
         return values
 
     @property
