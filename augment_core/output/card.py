@@ -146,6 +146,14 @@ def _body(written: Manifest) -> str:
         **{key: settings.get(key) for key in ("task", "method", "seed", "epochs")},
         **{key: counts.get(key) for key in ("examples", "rows", "unchanged")},
     }
+    caution = ""
+    if column := written.get("model_column"):
+        facts["model"] = settings.get("llm") or "the one that the method names"
+        caution = (
+            f"Rows in which `{_one_line(column)}` is true hold text that this language model "
+            "wrote. Their labels were placed by rule, and no person has read them. The model's "
+            "licence may apply to them too.\n\n"
+        )
     # Indented lines are code to Markdown, and escaping keeps each on its line.
     table = "".join(f"    {key + ':':<11}{_one_line(value)}\n" for key, value in facts.items())
     if _is_loadable(written):
@@ -158,7 +166,7 @@ def _body(written: Manifest) -> str:
         usage = f"Each epoch's folder holds its shards in the {settings['format']} format.\n"
     return (
         "# Augmented training data\n\nMade with textmosaic. Each epoch is a fresh variant "
-        f"of the input, whose licence still applies.\n\n{table}\n{usage}\n"
+        f"of the input, whose licence still applies.\n\n{table}\n{caution}{usage}\n"
         "`manifest.json` has the full settings and each shard's hash.\n"
     )
 
