@@ -1,11 +1,12 @@
 """JSON as every file of ours spells it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
 
 # JSON allows these raw, but `str.splitlines` and some editors end a line at them.
-LINE_SEPARATORS = {char.encode(): b"\\u%04x" % ord(char) for char in "\u2028\u2029\x85"}
+_LINE_SEPARATORS = [(char.encode(), b"\\u%04x" % ord(char)) for char in "\u2028\u2029\x85"]
 
 
 def dumps(value: Any, option: int = 0) -> bytes:
@@ -17,9 +18,17 @@ def line(value: Any) -> bytes:
     return dumps(value, orjson.OPT_APPEND_NEWLINE)
 
 
+def lines(values: Iterable[Any]) -> bytearray:
+    # orjson's results have much room to spare, so keeping a list of them to join is far slower.
+    joined = bytearray()
+    for value in values:
+        joined += escape_line_separators(orjson.dumps(value, str, orjson.OPT_APPEND_NEWLINE))
+    return joined
+
+
 def escape_line_separators(json: bytes) -> bytes:
-    if not json.isascii():
-        for raw, escape in LINE_SEPARATORS.items():
+    for raw, escape in _LINE_SEPARATORS:
+        if raw[-1] in json:  # one byte is found many times faster than several
             json = json.replace(raw, escape)
     return json
 

@@ -1,17 +1,18 @@
-"""JSON Lines are written a column at a time."""
+"""JSON Lines hold exactly the rows that the Python API gives."""
+
+import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from hypothesis import given
 
 import textmosaic
-from augment_core import json_text
 from generated import DATA, texts
 from textmosaic.app import run
 
 
 @given(rows=DATA["qa"], note=texts)
-def test_jsonl_is_what_a_json_library_writes(rows, note, tmp_path_factory):
+def test_jsonl_holds_one_row_a_line(rows, note, tmp_path_factory):
     folder = tmp_path_factory.mktemp("jsonl")
     kept = {
         "note": note,
@@ -25,4 +26,5 @@ def test_jsonl_is_what_a_json_library_writes(rows, note, tmp_path_factory):
     flags = ["--task", "qa", "--method", "mosaic", *(f"--keep={name}" for name in keep)]
     assert run(["augment", str(source), *flags, "-o", str(folder / "out.jsonl")]) == 0
     made = textmosaic.augment(source, task="qa", method="mosaic", keep=keep)
-    assert (folder / "out.jsonl").read_bytes() == b"".join(map(json_text.line, made))
+    lines = (folder / "out.jsonl").read_text(encoding="utf-8").splitlines()
+    assert list(map(json.loads, lines)) == made

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from typing import IO
 
-from augment_core.tasks.spec import Columns
-from augment_core.writers.json_columns import json_lines
+from augment_core import json_text
+from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.spec import Format, Target
 
 
-def _encode(columns: Columns, target: Target) -> bytes:
+def _encode(columns: Columns, target: Target) -> bytearray:
     # JSON escapes a line break in a string, so those that are left end rows.
-    return json_lines(columns).removesuffix(b"\n").replace(b"\n", b",\n")
+    return json_text.lines(as_dicts(columns)).removesuffix(b"\n").replace(b"\n", b",\n")
 
 
 def _write(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> None:

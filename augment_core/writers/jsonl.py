@@ -7,16 +7,11 @@ from typing import Any
 
 from augment_core import json_text
 from augment_core.errors import DataError
-from augment_core.tasks.spec import Columns
-from augment_core.writers.json_columns import json_lines
+from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.spec import Format, Pitfall, Target
 
 # What Arrow's JSON reader, and so `datasets`, takes for a timestamp.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d(:\d\d){0,2}(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?)?")
-
-
-def lines(rows: Iterable[Any]) -> bytes:
-    return b"".join([json_text.line(row) for row in rows])
 
 
 def refuse_bytes(target: Target) -> None:
@@ -58,8 +53,8 @@ def _strings(cells: Iterable[Any]) -> Iterator[str]:
             yield from _strings(cell.values() if isinstance(cell, dict) else cell)
 
 
-def _encode(columns: Columns, target: Target) -> bytes:
-    return json_lines(columns)
+def _encode(columns: Columns, target: Target) -> bytearray:
+    return json_text.lines(as_dicts(columns))
 
 
 JSONL = Format(
