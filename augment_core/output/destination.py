@@ -4,14 +4,11 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from augment_core.errors import UsageError, choose
-from augment_core.output.guard import refuse_inputs
 from augment_core.output.single_file import is_pipe_or_device
 from augment_core.writers import FORMATS, Format
-
-__all__ = ["SHARD_SIZE", "Outcome", "Output", "Progress", "plan_output", "refuse_inputs"]
 
 SHARD_SIZE = 20_000
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -35,12 +32,6 @@ class Outcome(NamedTuple):
     shards: int = 0
     reused_shards: int = 0
     awaited_shards: int = 0  # those that other array jobs have yet to write
-    date_columns: frozenset[str] = frozenset()
-
-
-class Progress(Protocol):
-    def start(self, rows: int) -> None: ...
-    def advance(self, rows: int) -> None: ...
 
 
 def plan_output(

@@ -13,7 +13,7 @@ from augment_core.files import write_atomically
 from augment_core.output.card import card_fault, mended_card
 from augment_core.output.claim import Claim
 from augment_core.output.cluster import ray_map
-from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.destination import Outcome, Output
 from augment_core.output.earlier import Earlier, difference, find_earlier, has_the_same_rows
 from augment_core.output.export import Export, Shard
 from augment_core.output.guard import refuse_inputs
@@ -21,6 +21,7 @@ from augment_core.output.shards import Receipt, ShardStore, make_shard
 from augment_core.output.signature import extra_files, sign, skipped_lines, whole_manifest
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
+from augment_core.resources.spec import Progress
 
 
 class _Run(NamedTuple):

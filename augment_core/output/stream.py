@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import IO, Any
 
+import numpy as np
 from xopen import xopen
 
-from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.destination import Outcome, Output
 from augment_core.output.export import Export, Shard, Tally
 from augment_core.output.single_file import open_output
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
+from augment_core.resources.spec import Progress
 
 # A part is what a worker sends at once, and several wait in memory for their turn.
 _PART_ROWS = 1024
@@ -41,8 +43,8 @@ def write_stream(
 def _rows_in_a_part(export: Export) -> int:
     if export.format.shares_text:
         return _PART_ROWS
-    texts = export.job.corpus.texts
-    return max(1, min(_PART_ROWS, _PART_BYTES * len(texts) // max(1, texts.size)))
+    row_bytes = export.job.likely_sizes(np.arange(len(export.job.corpus))).mean()
+    return max(1, min(_PART_ROWS, int(_PART_BYTES / max(1, row_bytes))))
 
 
 def _encode(export: Export, part: Shard) -> tuple[list[Any], Tally]:

@@ -8,13 +8,14 @@ from typing import Any
 from augment_core.epoch.batches import epoch_size, schema_of
 from augment_core.errors import RunError, UsageError
 from augment_core.job import Job, prepare
-from augment_core.output.destination import Outcome, Output, Progress
+from augment_core.output.destination import Outcome, Output
 from augment_core.output.export import Export
 from augment_core.output.folder import write_folder
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.stream import write_stream
 from augment_core.pool import workers_for
 from augment_core.readers.model import Report
+from augment_core.resources.spec import Progress
 from augment_core.settings import Settings
 from augment_core.writers import Target
 
@@ -32,7 +33,8 @@ def augment_to(
     if workers is not None and workers < 1:
         raise UsageError("--workers must be at least 1.")
     inputs = list(inputs)
-    job = prepare(inputs, settings, report, workers, keep_layout=output.format.keep_layout)
+    keep_layout = output.format.keep_layout
+    job = prepare(inputs, settings, report, workers, keep_layout=keep_layout, progress=progress)
     return job, write_job(job, inputs, output, workers, report, progress)
 
 
@@ -84,7 +86,8 @@ def _without_stale_comments(job: Job, report: Report) -> Job:
     if (comments := kept.pop("comments", None)) is None:
         return job
     if comments.null_count < len(comments):
-        if job.recipe.is_baseline and not settings.shuffle and settings.sample is None:
+        rearranged = settings.shuffle or settings.sample or settings.per_label
+        if job.recipe.is_baseline and not rearranged:
             return job
         report.left_out["comments"] = None
     return replace(job, corpus=replace(job.corpus, kept=kept))

@@ -31,7 +31,7 @@ def find_hardware(precision: str) -> Hardware:
 
 def runs_at_once(weights: int, runs: int) -> int:
     """One run on each core is faster than all cores on one run, unless most would then be idle."""
-    cores = workers_for(None, work=2**62)
+    cores = workers_for(None, text_bytes=2**62)
     room = psutil.virtual_memory().available // (weights * _BYTES_PER_WEIGHT + _BYTES_BESIDES)
     count = min(cores, runs, int(room))
     return count if 2 * count >= cores else 1

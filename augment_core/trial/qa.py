@@ -13,7 +13,7 @@ from augment_core.scoring.gold import Item
 from augment_core.trial.learner import Learner, Row
 from augment_core.trial.padding import Tensors
 from augment_core.trial.training import Training
-from augment_core.writers.squad import unanswerable
+from augment_core.writers.passages import unanswerable
 
 _LONGEST_QUESTION = 64
 _DROP_WINDOWS = ("0.23.1", "0.23.2")  # releases of tokenizers that return only the first

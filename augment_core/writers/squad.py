@@ -18,8 +18,6 @@ from augment_core.writers.passages import (
 )
 from augment_core.writers.spec import Format, Target
 
-__all__ = ["SQUAD", "unanswerable"]
-
 _SHARED = ("title", "context")
 
 

@@ -13,7 +13,7 @@ from textmosaic.options import option
 from textmosaic.preview_html import page
 from textmosaic.preview_lines import lay_out
 from textmosaic.preview_terminal import show
-from textmosaic.terminal import tell, tell_notices
+from textmosaic.terminal import progress_bar, tell, tell_notices
 
 EXAMPLES = """Examples:
 
@@ -36,7 +36,8 @@ def preview(
     """Show the first rows that augment would write, before and after."""
     report = Report()
     inputs = shared.inputs_or_stdin(inputs)
-    job = prepare(inputs, settings, report, None, traced=True)
+    with progress_bar("Asking the model") as bar:
+        job = prepare(inputs, settings, report, None, traced=True, progress=bar)
     if left := len(report.problems) + len(report.unusable):
         report.notify(f"Left out {plural(left, 'record')}. textmosaic validate says why.")
     tell_notices(report.notices)
