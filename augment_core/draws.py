@@ -6,12 +6,13 @@ Nothing here uses a library's generator, so no upgrade can change the rows.
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from augment_core.ragged import Indices, Mask
+from augment_core.ragged import Indices, Mask, bounds_of
 
 T = TypeVar("T")
 
@@ -99,9 +100,9 @@ class BatchDraws:
     def in_turns(self, rows: Indices) -> Iterator[tuple[Indices, "BatchDraws"]]:
         """For sorted rows that may repeat: the index and draws of each one's first, second..."""
         turns = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        for turn in range(int(turns.max(initial=-1)) + 1):
-            indices = np.flatnonzero(turns == turn)
-            yield indices, self[rows[indices]]
+        by_turn = np.argsort(turns, kind="stable")
+        for start, end in pairwise(bounds_of(np.bincount(turns)).tolist()):
+            yield by_turn[start:end], self[rows[by_turn[start:end]]]
 
     @contextmanager
     def by_row(self) -> Iterator[list[Draws]]:

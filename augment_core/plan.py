@@ -86,7 +86,7 @@ def keep_ranges(rows: Rows, starts: Indices, ends: Indices) -> Plans:
     return Plans(rows, each, Pieces(each, each, starts, ends, np.full(len(rows), PLAIN)))
 
 
-def replace_ranges(rows: Rows, row: Indices, starts: Indices, ends: Indices, text: str) -> Plans:
+def replace_ranges(rows: Rows, row: Indices, ranges: Indices, text: str) -> Plans:
     """The plans that put new text in place of ranges, given in order with the row of each."""
     own, plan, counts = np.unique(row, return_inverse=True, return_counts=True)
     new = new_text(rows, text)
@@ -97,7 +97,7 @@ def replace_ranges(rows: Rows, row: Indices, starts: Indices, ends: Indices, tex
     source = np.repeat(own, sizes)
     start, end = np.zeros_like(source), np.zeros_like(source)
     source[news], end[news] = len(rows), len(new.text)
-    end[news - 1], start[news + 1], end[lasts] = starts, ends, rows.lengths[own]
+    end[news - 1], start[news + 1], end[lasts] = *ranges.T, rows.lengths[own]
     plans = np.repeat(np.arange(len(own)), sizes)
     pieces = Pieces(plans, source, start, end, np.full(len(source), PLAIN))
     return Plans(rows.with_examples([new]), own, pieces)

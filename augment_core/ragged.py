@@ -90,6 +90,12 @@ class Ragged:
         bounds = bounds_of(self.sizes).tolist()
         return [items[start:end] for start, end in pairwise(bounds)]
 
+    def replaced(self, chosen: Mask, new: "Ragged") -> "Ragged":
+        """These lists, with the new ones in place of the chosen."""
+        if not len(new):
+            return self
+        return Ragged.joined([self[~chosen], new])[np.argsort(np.argsort(chosen, kind="stable"))]
+
     def column(self, index: int) -> "Ragged":
         """One integer of each item."""
         return Ragged(self.values[:, index], self.starts, self.ends)

@@ -1,29 +1,34 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
-from augment_core.draws import Draws
-from augment_core.editable import editable
+from augment_core.draws import BatchDraws, Draws
 from augment_core.example import Example, covered, sentences, trimmed
 from augment_core.methods.deletion import deletion
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Break, Edit, Kept, Plan, edited, whole
+from augment_core.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
+from augment_core.ragged import Ragged
 from augment_core.resources.partners import Partners
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.tokenizer import MaskToken
-from augment_core.resources.words import Words
-from augment_core.words import words_in
+from augment_core.resources.words import EditableWords
+from augment_core.rows import Rows
 
 
 def masking(
-    example: Example, draws: Draws, context: Context, *, alpha: float = 1.0, token: str = ""
-) -> Plan | None:
+    rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
+) -> Plans:
     """In each unprotected sentence, with chance alpha, mask every word after a random one."""
-    edges = context[Words].of(example)
-    mask = (context[MaskToken].text,)
-    edits: list[Edit] = []
-    for sentence in sentences(example, without=context.protected(example)):
-        if draws.chance(alpha) and (words := editable(example.text, words_in(edges, *sentence))):
-            edits += [(start, end, mask) for start, end in words[draws.below(len(words)) + 1 :]]
-    return edited(example, edits) if edits else None
+    free = [sentences(example, without=context.protected(example)) for example in rows.examples()]
+    row, ranges = Ragged.from_lists(free, 2).flat()
+    words = context[EditableWords].within(rows, row, ranges)
+
+    counts = words.sizes
+    spared = counts.copy()  # how many words of each sentence stay
+    for turn, turn_draws in draws.in_turns(row):
+        masks = turn_draws.chance(alpha) & (counts[turn] > 0)
+        spared[turn[masks]] = turn_draws[masks].below(counts[turn[masks]]) + 1
+
+    sentence, masked = words.between(spared, counts).flat()
+    return replace_ranges(rows, row[sentence], masked, context[MaskToken].text)
 
 
 def xrd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
@@ -106,7 +111,7 @@ def _insertion(example: Example, at: int, piece: Kept, context: Context) -> Edit
 
 
 METHODS = (
-    Method("masking", masking, "alters", (Sentences, Words, MaskToken)),
+    Method("masking", masking, "alters", (Sentences, EditableWords, MaskToken), kind="batch edit"),
     Method("xrd", xrd, "alters", (Sentences,)),
     Method("xri", xri, "borrows", (Sentences, Partners)),
     Method("simple-xri", simple_xri, "borrows", (Partners,)),

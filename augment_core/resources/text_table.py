@@ -34,11 +34,10 @@ class TextTable(Resource):
 
     def of_rows(self, rows: Rows) -> Ragged:
         is_edited = rows.text_numbers == EDITED
-        prepared = self.by_text[rows.text_numbers[~is_edited]]
+        prepared = self.by_text[rows.text_numbers]
         if not is_edited.any():
             return prepared
-        both = Ragged.joined([prepared, self._find(rows.texts[is_edited].tolist())])
-        return both[np.argsort(np.argsort(is_edited, kind="stable"))]
+        return prepared.replaced(is_edited, self._find(rows.texts[is_edited].tolist()))
 
     def of(self, example: Example) -> list[int]:
         if example.text_number == EDITED:
