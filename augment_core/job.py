@@ -10,6 +10,8 @@ import numpy as np
 
 from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
+from augment_core.errors import DataError
+from augment_core.example import LONGEST_ROW
 from augment_core.loading import load_corpus
 from augment_core.methods.spec import Context
 from augment_core.ragged import Indices
@@ -116,6 +118,8 @@ def make_job(
     progress: Progress | None = None,
     traced: bool = False,
 ) -> Job:
+    if not settings.max_length:
+        _refuse_runaway_rows(corpus, recipe)
     needed = {kind for step in recipe.steps for kind in step.method.needs}
     supplies = Supplies(corpus, settings, needed, notify, progress, workers, traced)
 
@@ -135,6 +139,16 @@ def make_job(
         most_rows += 1
     row_ids = RowIds(corpus.ids, most_rows)
     return Job(settings, recipe, corpus, steps, context, tuple(supplies.built.values()), row_ids)
+
+
+def _refuse_runaway_rows(corpus: Corpus, recipe: Recipe) -> None:
+    """The renderer would refuse them too, but only after the work of making them."""
+    length = corpus.lengths.mean() * recipe.likely_growth(len(corpus))
+    if length > LONGEST_ROW:
+        raise DataError(
+            f"The recipe would make rows about {length:,.0f} long, past the limit of "
+            f"{LONGEST_ROW:,} characters or tokens. Use fewer tiles or steps, or give --max-length."
+        )
 
 
 def _ready(recipe: Recipe, number: int, supplies: Supplies) -> ReadyStep:

@@ -65,6 +65,15 @@ class Recipe:
         joins = (step for step in self.steps if step.method.kind == "join")
         return prod(min(step.options["tiles"], examples) for step in joins)
 
+    def likely_growth(self, examples: int) -> float:
+        """About how many times longer than its example a row will be. It errs on the low side."""
+        growth = 1.0
+        for step in self.steps:
+            if step.method.kind == "join":
+                texts = 1 + step.options["p"] * (min(step.options["tiles"], examples) - 1)
+                growth *= texts / 2 if step.method.crops else texts  # a crop keeps about half
+        return growth
+
 
 def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
     return Recipe(parse_recipe(settings.method, TASKS[settings.task], notify))

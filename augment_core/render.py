@@ -68,7 +68,7 @@ class _Layout:
         self.in_entity = pieces.role >= 0
         if self.lengths.max(initial=0) > LONGEST_ROW:
             raise DataError(
-                f"The recipe makes a row past the limit of {LONGEST_ROW:,} characters. "
+                f"The recipe makes a row past the limit of {LONGEST_ROW:,} characters or tokens. "
                 "Use fewer tiles or steps, or give --max-length."
             )
 
