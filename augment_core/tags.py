@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from augment_core.example import Span
 
 _TAG = re.compile(r"([BIMELSU])(?:([-_])(\S.*))?|O", re.IGNORECASE)
+# An IO tag is just the type. Tags such as B:PER or PER-B are of some other scheme, not types.
+_TYPE = re.compile(r"(?![BI][\W_])[^\W\d_][^\s=|]*(?<![-_][BIES])")
 # The prefixes of a one-token entity, and of a longer one's first, inner and last tokens.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "BMES": "SBME"}
+NO_PREFIX = "no prefix"  # the evidence that an entity in IO tags gives
 
 
 class Tag(NamedTuple):
@@ -25,7 +28,7 @@ class Scheme(NamedTuple):
 
     @property
     def marks_ends(self) -> bool:
-        return self.name not in ("IOB1", "IOB2")
+        return self.name not in ("IO", "IOB1", "IOB2")
 
 
 @lru_cache(maxsize=4096)
@@ -35,15 +38,37 @@ def parse_tag(tag: str) -> Tag | None:
     return Tag((match[1] or "O").upper(), match[2] or "", match[3] or "")
 
 
-def decode(tags: Sequence[str]) -> list[Span]:
-    """The entities in valid tags of any scheme. As in conlleval, a stray I- opens one."""
+def is_type(tag: str) -> bool:
+    """Whether it could be a tag of the IO scheme, which has O and the bare types."""
+    return _TYPE.fullmatch(tag) is not None
+
+
+def lack_prefixes(tags: Iterable[str]) -> bool:
+    """Whether tags are in the IO scheme: some are O, and most others are bare types."""
+    counts = Counter(tags)
+    outside = counts.pop("O", 0) + counts.pop("o", 0)
+    bare = sum(count for tag, count in counts.items() if is_type(tag) and not parse_tag(tag))
+    return outside > 0 and bare > counts.total() / 2
+
+
+def with_prefixes(tags: Iterable[str]) -> list[str]:
+    """IO tags as the IOB1 tags that mean the same."""
+    return [tag if tag == "O" else f"I-{tag}" for tag in tags]
+
+
+def decode(tags: Sequence[str], scheme: Scheme | None = None) -> list[Span]:
+    """The entities in valid tags. As in conlleval, a stray I- opens one.
+
+    Only IO needs its scheme named, since a bare type such as "L" could be a prefix.
+    """
+    if scheme and scheme.name == "IO":
+        tags = with_prefixes(tags)
     spans: list[Span] = []
     start, label = -1, ""
     for index, text in enumerate(tags):
         if text == "O" and start < 0:
             continue
-        tag = parse_tag(text)
-        assert tag, "readers check tags first"
+        tag = parse_tag(text) or Tag("I", "", text)
         if start >= 0 and (tag.prefix in "OBSU" or tag.label != label):
             spans.append((start, index, label))
             start = -1
@@ -58,8 +83,12 @@ def decode(tags: Sequence[str]) -> list[Span]:
 
 
 def encode(length: int, spans: Sequence[Span], scheme: Scheme) -> list[str]:
-    single, first, inner, last = tuple(_PREFIXES[scheme.name])
     tags = ["O"] * length
+    if scheme.name == "IO":
+        for start, end, label in spans:
+            tags[start:end] = [label] * (end - start)
+        return tags
+    single, first, inner, last = tuple(_PREFIXES[scheme.name])
     previous = None
     for start, end, label in spans:
         suffix = scheme.joiner + label if label else ""
@@ -91,6 +120,8 @@ def settle_scheme(evidence: Counter[str]) -> Scheme:
     def closes(prefixes: str) -> int:
         return sum(evidence["closes " + prefix] for prefix in prefixes)
 
+    if evidence.keys() == {NO_PREFIX}:
+        return Scheme("IO")
     if closes("ESLU") <= closes("BIM"):
         name = "IOB1" if evidence["opens I"] > evidence["opens B"] else "IOB2"
     elif closes("LU") > closes("ES"):

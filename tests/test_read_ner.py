@@ -144,7 +144,7 @@ def test_an_ambiguous_column_is_settled_by_a_flag(text, flag, read):
     ],
 )
 def test_a_bad_line_is_named(line, cause, read):
-    result = read(f"a O\nb O\n\n{line}\nc O\n\nd O\n")
+    result = read(f"a O\nb B-X\n\n{line}\nc O\n\nd O\n")
     assert (result.code, result.out) == (1, "")
     assert "line 4" in result.err
     assert cause in result.err

@@ -18,10 +18,15 @@ ROLES: dict[str, Roles] = {
         "id": ("qid", *_ID),
     },
     "ner": {
-        "tokens": ("tokens", "words"),
-        "ner_tags": ("ner_tags", "tags ner ner_labels bio_tags", "labels label"),
-        "text": ("text", "data", "sentence content"),
-        "spans": ("spans", "entities", "label labels", "annotations completions"),
+        "tokens": ("tokens", "words", "tokenized_text"),
+        "ner_tags": (
+            "ner_tags",
+            "tags ner ner_labels bio_tags",
+            "labels label",
+            "slots slot_labels word_labels",
+        ),
+        "text": ("text", "data", "sentence content", "utterance"),
+        "spans": ("spans", "entities", "label labels", "annotations completions", "ents"),
         "id": _ID,
     },
     "summarization": {
@@ -30,25 +35,38 @@ ROLES: dict[str, Roles] = {
             "text",
             "context content body report transcript conversation input input_text source_text src",
             "source",
+            "article_text",
         ),
         "summary": (
             "summary highlights",
             "abstract tldr",
             "target target_text tgt response output",
             "headline",
+            "abstract_text",
         ),
         "id": _ID,
     },
     "classification": {
-        "text": ("text", "sentence", "content review tweet comment message document body"),
-        "label": ("label", "labels", "class category sentiment intent target"),
+        "text": (
+            "text",
+            "sentence",
+            "content review tweet comment message document body",
+            "utterance phrase query question example comment_text review_text tweet_text",
+        ),
+        "label": (
+            "label",
+            "labels",
+            "class category sentiment intent target",
+            "cats accept",
+            "topic emotion polarity intent_name class_name label_name category_name",
+        ),
         "id": _ID,
     },
 }
 # The sets of roles that make a file readable for a task.
-_REQUIRED: dict[str, list[tuple[str, ...]]] = {
+REQUIRED_ROLES: dict[str, list[tuple[str, ...]]] = {
     "qa": [("question", "context", "answers")],
-    "ner": [("tokens", "ner_tags"), ("text", "spans")],
+    "ner": [("tokens", "ner_tags"), ("text", "spans"), ("text", "ner_tags"), ("tokens", "spans")],
     "summarization": [("document", "summary")],
     "classification": [("text", "label")],
 }
@@ -58,6 +76,16 @@ _TELLTALES = {
     "summarization": {"summary", "highlights", "dialogue"},
     "classification": {"label", "sentiment"},
 }
+_CHAT = ({"messages"}, {"conversations"}, {"role", "content"}, {"from", "value"})
+_SENTENCE_PAIRS = [
+    ("premise", "hypothesis"),
+    *(
+        (f"{stem}{first}", f"{stem}{second}")
+        for stem in ("sentence", "question", "text", "sent")
+        for first, second in (("1", "2"), ("_1", "_2"), ("_a", "_b"))
+    ),
+]
+_NAMES_SHOWN = 15
 
 
 class MissingColumnError(DataError):
@@ -85,25 +113,28 @@ def resolve(task: str, names: Collection[str], chosen: Mapping[str, str]) -> dic
 
     def settle(role: str) -> str | None:
         free = [name for name in names if name not in columns.values()]
-        return columns.get(role) or _usual(role, ROLES[task][role], free)
+        return columns.get(role) or usual_column(task, role, free)
 
-    choices = sorted(_REQUIRED[task], key=lambda roles: not set(roles) & set(chosen))
+    choices = sorted(REQUIRED_ROLES[task], key=lambda roles: -len(set(roles) & set(chosen)))
     found = [{role: settle(role) for role in roles} for roles in choices]
     best = min(found, key=lambda roles: list(roles.values()).count(None))
     for role, name in best.items():
         if name is None:
-            raise MissingColumnError(
-                f"no column holds the {role}. {listing(names)} {_other_task(task, names)}"
-                f"Name the right one with --column {role}=NAME."
-            )
+            raise MissingColumnError(_lacking(task, role, names))
         columns[role] = name
     for role in ROLES[task].keys() & {"title", "id"}:
         columns[role] = settle(role) or role
     return dict(sorted(columns.items()))
 
 
-def _usual(role: str, ranks: tuple[str, ...], names: Collection[str]) -> str | None:
-    for rank in ranks:
+def names_a_role(task: str, name: str) -> bool:
+    """Whether it is a usual name of one of the task's texts or labels."""
+    roles = {role for roles in REQUIRED_ROLES[task] for role in roles}
+    return any(folded(name) in rank.split() for role in roles for rank in ROLES[task][role])
+
+
+def usual_column(task: str, role: str, names: Collection[str]) -> str | None:
+    for rank in ROLES[task][role]:
         matches = [name for name in names if folded(name) in rank.split()]
         if len(matches) > 1:
             raise DataError(
@@ -116,11 +147,27 @@ def _usual(role: str, ranks: tuple[str, ...], names: Collection[str]) -> str | N
 
 
 def listing(names: Collection[str]) -> str:
-    shown = ", ".join(repr(name[:40]) for name in list(names)[:15])
-    return f"The columns are: {shown or 'none'}{', ...' * (len(names) > 15)}."
+    shown = [repr(name[:40]) for name in list(names)[:_NAMES_SHOWN]]
+    if len(names) > _NAMES_SHOWN:
+        shown.append("...")
+    return f"The columns are: {', '.join(shown) or 'none'}."
 
 
-def _other_task(task: str, names: Collection[str]) -> str:
-    present = set(map(folded, names))
-    likely = next((other for other, signs in _TELLTALES.items() if signs & present), task)
-    return "" if likely == task else f"It looks like a file for --task {likely}. "
+def _lacking(task: str, role: str, names: Collection[str]) -> str:
+    """Why no column plays a role, as far as the names show, and what to do."""
+    present = {folded(name): name for name in names}
+    if any(signs <= present.keys() for signs in _CHAT):
+        needs = " and ".join(REQUIRED_ROLES[task][0])
+        return f"it holds chat messages, which are not read. Export rows with the columns {needs}."
+    for first, second in _SENTENCE_PAIRS if (task, role) == ("classification", "text") else ():
+        if first in present and second in present:
+            return (
+                "each row has a pair of texts, and a run edits one. To edit the first and keep the "
+                f"other as it is, give --column text={present[first]} --keep {present[second]}."
+            )
+    likely = next((other for other, signs in _TELLTALES.items() if signs & present.keys()), task)
+    other_task = "" if likely == task else f"It looks like a file for --task {likely}. "
+    return (
+        f"no column holds the {role}. {listing(names)} {other_task}"
+        f"Name the right one with --column {role}=NAME."
+    )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,7 +13,13 @@ LONGEST_TEXT = 20_000_000  # characters
 LONGEST_LINE = 128 * 2**20
 LONGEST_DOCUMENT = 2**30  # a file that must be parsed whole
 DEEPEST_KEPT_VALUE = 20
+# A packed file may unpack to this many bytes, or to this many times its size if that is more.
+ALWAYS_UNPACKED = 256 * 2**20
+MOST_SHRUNK = 100
+
 HUB_PREFIX = "hf:"
+STDIN = "-"
+OUR_COLUMNS = ("source_ids", "epoch")  # which every output row has
 
 
 class Row(NamedTuple):
@@ -41,6 +48,7 @@ class Source(NamedTuple):
     rows: Iterator[Row]
     class_labels: Mapping[str, tuple[str, ...]] = {}
     layout: Layout | None = None
+    is_table: bool = False  # whether its cells can hold lists only as text
 
 
 class Record(NamedTuple):
@@ -58,9 +66,10 @@ class Shape(NamedTuple):
     """How one file's rows become records."""
 
     name: str
-    parse: Callable[[dict[str, Any]], Record]
+    parse: Callable[[Any], Record]
     columns: Mapping[str, str]  # by role
     also_reads: tuple[str, ...] = ()
+    conclude: Callable[[], None] | None = None  # judges what only the whole file shows
 
 
 class BadRecordError(Exception):
@@ -93,6 +102,7 @@ class FileReport:
     name: str
     sha256: str = ""
     format: str = ""
+    split: str = ""
     records: int = 0
     columns: Mapping[str, str] = field(default_factory=dict)
     evidence: Counter[str] = field(default_factory=Counter)  # of the tag scheme
@@ -121,6 +131,20 @@ class Report:
         if notice not in self.notices:
             self.notices.append(notice)
 
+    def note(self, notice: str) -> None:
+        """A notice about the current file."""
+        self.notify(f"{self.files[-1].name}: {notice}")
+
     def tally(self, noun: str, notice: str) -> None:
         """Count one more in the current file. Its notice gets the total, as in "3 spans", at {}."""
         self.files[-1].tallies[noun, notice] += 1
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """For a look ahead at rows, which will be tallied when their turn comes."""
+        file = self.files[-1]
+        tallies, file.tallies = file.tallies, Counter()
+        try:
+            yield
+        finally:
+            file.tallies = tallies

@@ -13,7 +13,21 @@ from augment_core.declare import COMMON, READING, files_named, setting, tidy_all
 from augment_core.errors import UsageError, choose
 from augment_core.readers.columns import ROLES
 
-INPUT_FORMATS = ("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "parquet", "arrow")
+INPUT_FORMATS = (
+    *("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "xlsx"),
+    *("fasttext", "spacy", "parquet", "arrow"),
+)
+_TASK_OF_FORMAT = {"conll": "ner", "squad": "qa", "mrqa": "qa", "fasttext": "classification"}
+# What an input's offsets may count.
+OFFSET_UNITS = {
+    "chars": "characters",
+    "utf16": "UTF-16 units",
+    "bytes": "UTF-8 bytes",
+    "tokens": "tokens",
+    "tokens-inclusive": "tokens, with the end included",
+    "lf": "each line end as one character",
+    "crlf": "each line end as two characters",
+}
 
 
 def _encoding(name: str) -> str:
@@ -87,7 +101,9 @@ class ReadSettings:
     encoding: str | None = setting(
         None, "The input's encoding, if not UTF-8.", READING, metavar="NAME", tidy=_encoding
     )
-    split: str | None = setting(None, "Which split of a data set to read.", READING, metavar="NAME")
+    split: str | None = setting(
+        None, "Which split, key or sheet to read. Default: train.", READING, metavar="NAME"
+    )
     columns: Mapping[str, str] = setting(
         {},
         "The column that plays a role: document=body, or for CoNLL ner_tags=3.",
@@ -115,6 +131,15 @@ class ReadSettings:
         metavar="CHOICE",
         tidy=lambda name: choose("--on-error choice", name, ("fail", "skip")),
     )
+    offsets: str | None = setting(
+        None,
+        f"What the input's offsets count: {', '.join(OFFSET_UNITS)}. Default: chars, checked.",
+        READING,
+        metavar="UNIT",
+        tidy=lambda name: choose(
+            "--offsets unit", name.lower().replace("utf-", "utf"), OFFSET_UNITS
+        ),
+    )
     repair_offsets: bool = setting(
         False, "Move a misplaced answer to its nearest occurrence.", READING
     )
@@ -129,8 +154,8 @@ class ReadSettings:
             for role, name in sorted(self.columns.items())
         }
         object.__setattr__(self, "columns", columns)
-        if self.input_format == "conll" and self.task != "ner":
-            raise UsageError("--input-format conll is for --task ner.")
+        if (task := _TASK_OF_FORMAT.get(self.input_format or "", self.task)) != self.task:
+            raise UsageError(f"--input-format {self.input_format} is for --task {task}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,31 +1,21 @@
-"""Opening an input, and telling its container by its content."""
+"""From what the user names to the files behind it, and from each of those to its rows."""
 
-import codecs
-import hashlib
-import io
 import os
-import shutil
-import sys
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from itertools import chain
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xopen import xopen
-
 from augment_core import manifest
-from augment_core.errors import DataError, TextmosaicError
-from augment_core.readers.containers import tables
-from augment_core.readers.containers.conll import read_conll
-from augment_core.readers.containers.csv_rows import read_csv
-from augment_core.readers.containers.json_rows import looks_like_json, read_json
-from augment_core.readers.containers.lines import read_lines
-from augment_core.readers.model import HUB_PREFIX, Report, Source
+from augment_core.errors import DataError
+from augment_core.readers import folders
+from augment_core.readers.containers import brat, in_step, tables
+from augment_core.readers.containers.opening import open_file
+from augment_core.readers.containers.recognise import read_file
+from augment_core.readers.model import HUB_PREFIX, STDIN, Report, Source
 from augment_core.readers.options import ReadOptions
 
-STDIN = "-"
+__all__ = ["STDIN", "Input", "expand", "open_source", "shard_input"]
 
 
 class Input(NamedTuple):
@@ -34,24 +24,25 @@ class Input(NamedTuple):
     # What a manifest knows about one of our own shards:
     class_labels: Mapping[str, tuple[str, ...]] = {}
     columns: Mapping[str, str] = {}
+    split: str = ""  # for which it was taken out of a folder
 
 
-def expand(given: Any) -> list[Input]:
-    """The input itself, or the shards of one of our own output folders, or of one epoch of it."""
+def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
+    """The input itself or, for a folder, the files in it that are to be read."""
     if not isinstance(given, str | os.PathLike):
         return [given if isinstance(given, Input) else Input("data", given)]
-    path = Path(given)
-    if path.is_dir():
-        is_epoch = path.resolve().name.startswith("epoch-")
-        folder, prefix = (
-            (path.resolve().parent, f"{path.resolve().name}/") if is_epoch else (path, "")
-        )
-        if written := manifest.read(folder):
-            shards = [shard for shard in written["shards"] if shard["path"].startswith(prefix)]
-            return [shard_input(folder, shard, written) for shard in shards]
-        if (folder / manifest.STATE_FOLDER).exists():
-            raise DataError(f"{given} holds an unfinished run. Run its command again to finish it.")
-    return [Input(os.fspath(given))]
+    name, path = os.fspath(given), Path(given)
+    if name in (STDIN, "") or not os.path.isdir(name):  # noqa: PTH112 (it raises no OSError)
+        return [Input(name)]
+    if (shards := _own_shards(path)) is not None:
+        return shards
+    if tables.is_for_datasets(path) and not options.input_format:
+        return [Input(name)]
+    try:
+        split, paths = folders.files_of_split(path, options, report)
+    except DataError as error:
+        raise DataError(f"{name}: {error}") from error
+    return [Input(str(one), split=split) for one in paths]
 
 
 def shard_input(folder: Path, shard: dict[str, Any], written: dict[str, Any]) -> Input:
@@ -59,86 +50,39 @@ def shard_input(folder: Path, shard: dict[str, Any], written: dict[str, Any]) ->
     return Input(str(folder / shard["path"]), None, labels, written["columns"])
 
 
+def _own_shards(path: Path) -> list[Input] | None:
+    """The shards of one of our own output folders, or of one epoch of it."""
+    folder, prefix = path, ""
+    if path.resolve().name.startswith("epoch-"):
+        folder, prefix = path.resolve().parent, f"{path.resolve().name}/"
+    if written := manifest.read(folder):
+        shards = [shard for shard in written["shards"] if shard["path"].startswith(prefix)]
+        for shard in shards:
+            if not manifest.is_intact(folder, shard):
+                raise DataError(
+                    f"{folder / shard['path']} is missing, cut off or changed: it does not have "
+                    "the manifest's SHA-256. Run the command that wrote it again."
+                )
+        return [shard_input(folder, shard, written) for shard in shards]
+    if (folder / manifest.STATE_FOLDER).exists():
+        raise DataError(f"{path} holds an unfinished run. Run its command again to finish it.")
+    return None
+
+
 @contextmanager
 def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[Source]:
-    name = given.name
+    name, path = given.name, Path(given.name)
+    is_folder = name != STDIN and os.path.isdir(name)  # noqa: PTH112
     if given.data is not None:
-        from_datasets = type(given.data).__module__.startswith("datasets.")
-        yield (
-            tables.read_dataset(given.data, options, report)
-            if from_datasets
-            else tables.read_objects(given.data, report)
-        )
-    elif name != STDIN and (name.startswith(HUB_PREFIX) or Path(name).is_dir()):
-        yield tables.read_dataset(tables.load_with_datasets(name), options, report)
+        yield tables.read_data(given.data, options, report)
+    elif name.startswith(HUB_PREFIX) or (is_folder and tables.is_for_datasets(path)):
+        with tables.loaded_by_datasets(name) as data:
+            yield tables.read_data(data, options, report)
+    elif not options.input_format and in_step.recognises(path):
+        yield in_step.read_in_step(path, options, report)
+    elif is_folder or (path.suffix == brat.SUFFIX and not options.input_format):
+        yield brat.read_brat(path, options, report)
     else:
-        with ExitStack() as stack:
-            raw = _open_seekable(name, stack)
-            report.files[-1].sha256 = hashlib.file_digest(raw, "sha256").hexdigest()
-            raw.seek(0)
-            with _as_damage():
-                source = _read(
-                    stack.enter_context(xopen(raw, "rb", threads=0)), name, options, report
-                )
-            labels = source.class_labels or given.class_labels
-            yield source._replace(rows=_guarded(source.rows), class_labels=labels)
-
-
-def _open_seekable(name: str, stack: ExitStack) -> Any:
-    try:
-        # Opened by number, the file has no name, so xopen goes by content and not by suffix.
-        number = os.dup(sys.stdin.fileno()) if name == STDIN else os.open(name, os.O_RDONLY)
-    except FileNotFoundError:
-        hub = "" if Path(name).suffix else f" For a data set on the Hub, write hf:{name}"
-        raise DataError(f"no such file or folder.{hub}") from None
-    except OSError as error:
-        raise DataError(f"cannot be opened: {error.strerror}.") from None
-    stream = stack.enter_context(os.fdopen(number, "rb"))
-    if name != STDIN and stream.seekable():
-        return stream
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(stream, copy)
-    copy.seek(0)
-    return copy
-
-
-@contextmanager
-def _as_damage() -> Iterator[None]:
-    try:
-        yield
-    except (TextmosaicError, MemoryError):
-        raise
-    except Exception as error:  # each decompressor, and Arrow, has types of its own
-        raise DataError(f"the file is damaged or was cut off: {error}") from error
-
-
-def _guarded(rows: Iterator[Any]) -> Iterator[Any]:
-    with _as_damage():
-        yield from rows
-
-
-def _read(stream: Any, name: str, options: ReadOptions, report: Report) -> Source:
-    kind = options.input_format or tables.binary_format(stream.peek(8))
-    if kind in ("parquet", "arrow"):
-        return tables.read_table_file(stream.read(), kind)
-    encoding = codecs.lookup(options.encoding or "utf-8").name
-    encoding = "utf-8-sig" if encoding == "utf-8" else encoding
-    lines = read_lines(io.TextIOWrapper(stream, encoding, newline=""))
-    seen, head = [], []
-    for line in lines:
-        seen.append(line)
-        if not line.isspace():
-            head.append(line)
-            if len(head) == 3:
-                break
-    if not head:
-        return Source("empty file", iter(()))
-    lines = chain(seen, lines)
-    tabular = {".csv", ".tsv"} & {suffix.lower() for suffix in Path(name).suffixes}
-    if kind is None and looks_like_json(head[:1] if tabular else head):
-        kind = "json"
-    if kind in ("json", "jsonl", "squad", "mrqa"):
-        return read_json(head, lines)
-    if options.task == "ner":
-        return read_conll(lines, options, report)
-    return read_csv(lines, options, report)
+        with open_file(name) as (stream, report.files[-1].sha256):
+            source = read_file(stream, name, options, report)
+            yield source._replace(class_labels=source.class_labels or given.class_labels)

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from augment_core.errors import excerpt
-from augment_core.example import Range
 from augment_core.readers.model import (
     DEEPEST_KEPT_VALUE,
     LONGEST_TEXT,
     BadRecordError,
-    Report,
 )
 from augment_core.words import count_words
 
@@ -77,7 +76,7 @@ def name_of(value: Any, name: str) -> str:
     try:
         return str(integer(value, name))
     except BadRecordError:
-        raise wrong(name, value, "text or a whole number of up to 19 digits") from None
+        raise wrong(name, value, "text or a whole number") from None
 
 
 def answer_text(value: Any) -> str:
@@ -91,16 +90,31 @@ def optional_name(row: Mapping[str, Any], name: str) -> str:
     return "" if value is None or value != value else name_of(value, name)
 
 
-def kept(value: Any, name: str, depth: int = 0) -> Any:
+def is_past_64_bits(value: Any) -> bool:
+    return type(value) is int and not -(2**63) <= value < 2**63
+
+
+def kept(value: Any, name: str, depth: int = 0, *, integers_as_text: bool = False) -> Any:
     """A value to carry along, checked for what Arrow and JSON cannot hold."""
-    if depth > DEEPEST_KEPT_VALUE:
+    if isinstance(value, str):
+        return string(value, name)
+    if type(value) is int and integers_as_text:
+        return str(value)
+    if is_past_64_bits(value):
+        raise BadRecordError(f"{name!r} holds an integer past 64 bits", "write it in quotes")
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if depth >= DEEPEST_KEPT_VALUE and value:
         raise BadRecordError(f"{name!r} nests past the limit of {DEEPEST_KEPT_VALUE} levels")
+    inner = partial(kept, name=name, depth=depth + 1, integers_as_text=integers_as_text)
     if isinstance(value, dict):
-        pairs = {string(key, name): kept(item, name, depth + 1) for key, item in value.items()}
-        return pairs or None
-    if isinstance(value, list | tuple):
-        return [kept(item, name, depth + 1) for item in value]
-    return string(value, name) if isinstance(value, str) else value
+        return {string(key, name): inner(item) for key, item in value.items()} or None
+    return list(map(inner, value))
+
+
+def is_quote_of(quoted: str, found: str) -> bool:
+    # Label Studio trims what it quotes, and writes a line break as the two characters \n.
+    return found.strip() in (quoted.strip(), quoted.replace("\\n", "\n").strip())
 
 
 def on_word_edges(text: str, start: int, end: int) -> bool:
@@ -113,25 +127,3 @@ def on_word_edges(text: str, start: int, end: int) -> bool:
 def cuts_word(text: str, at: int) -> bool:
     around = text[max(at - 1, 0) : at + 1]
     return len(around) == 2 and around.isalnum() and count_words(around) == 1
-
-
-def locate(context: str, phrase: str, start: int | None, report: Report | None) -> Range:
-    """Where a labelled phrase stands. Given a `report`, a wrong offset is repaired and counted."""
-    if start is not None and start >= 0 and context.startswith(phrase, start):
-        return start, start + len(phrase)
-    if phrase not in context:
-        raise BadRecordError(f"{excerpt(phrase)} does not occur in the text")
-    if start is None or start < 0:
-        fault = f"{excerpt(phrase)} has no offset"
-        if (nearest := context.find(phrase)) != context.rfind(phrase):
-            raise BadRecordError(f"{fault}, and occurs more than once")
-    else:
-        found = context[start : start + len(phrase)]
-        fault = f"wrong offset: {excerpt(phrase)} is not at {start}, where {excerpt(found)} is"
-        start = min(start, len(context))
-        around = context.rfind(phrase, 0, start + len(phrase)), context.find(phrase, start)
-        nearest = min((abs(at - start), at) for at in around if at >= 0)[1]
-    if report is None:
-        raise BadRecordError(fault, "--repair-offsets moves each to the nearest occurrence")
-    report.repaired += 1
-    return nearest, nearest + len(phrase)

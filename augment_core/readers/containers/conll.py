@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Any
 
 from augment_core.errors import plural
-from augment_core.readers.columns import folded
-from augment_core.readers.containers.conll_layout import SENTENCE_HEADING, Table, find_table, is_tag
+from augment_core.readers.containers.conll_layout import Table, find_table, is_tag
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
 from augment_core.readers.options import ReadOptions
+from augment_core.tags import is_type
 
 _SAMPLE = 20_000  # lines that settle the layout
+_LONG_SENTENCE = 200  # tokens
 _DOCUMENT_MARK = "-DOCSTART-"
 
 
@@ -27,16 +28,14 @@ def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> S
         )
         return list(islice(kept, _SAMPLE))
 
-    def notify(notice: str) -> None:
-        report.notify(f"{report.files[-1].name}: {notice}")
-
     if not (rows := sample(("#", _DOCUMENT_MARK)) or sample((_DOCUMENT_MARK,))):
         return Source("CoNLL", iter(()))
-    table = find_table(rows, options, notify)
+    has_blank_lines = any(map(_is_blank, lines[rows[0][0] : rows[-1][0]]))
+    table = find_table(rows, options, report.note, has_blank_lines=has_blank_lines)
     if above := sum(number < table.header_line for number, _ in rows):
-        notify(f"passed over {plural(above, 'line')} of title.")
-    if len(rows) > 1000 and not any(map(_is_blank, lines[rows[0][0] : rows[-1][0]])):
-        notify("it has no blank lines between sentences. Check its record count.")
+        report.note(f"passed over {plural(above, 'line')} of title.")
+    if len(rows) > _LONG_SENTENCE and not (has_blank_lines or table.groups or table.layout.counter):
+        report.note("it has no blank lines between sentences. Check its record count.")
     return Source("CoNLL", _sentences(lines, table, options), layout=table.layout)
 
 
@@ -45,30 +44,39 @@ def _is_blank(line: str) -> bool:
 
 
 def _sentences(lines: list[str], table: Table, options: ReadOptions) -> Iterator[Row]:
-    names = table.layout.columns
-    sentence_column = next(
-        (at for at, name in enumerate(names) if SENTENCE_HEADING.fullmatch(folded(name))), None
-    )
     block: list[tuple[int, str, list[str]]] = []
-    comments = sentence_id = ""
+    comments = ""
+    ids = dict.fromkeys(table.groups, "")
     for number, line in enumerate([*lines[table.header_line :], ""], table.header_line + 1):
         blank, marker = _is_blank(line), line.startswith(_DOCUMENT_MARK)
         cells = [] if blank or marker else table.split(line)
+        is_comment = line.startswith("#") and _is_comment(line, cells, bool(block), table, options)
         ends = blank or marker
-        if sentence_column is not None and len(cells) > sentence_column:
-            ends = cells[sentence_column] not in ("", sentence_id)
-            sentence_id = cells[sentence_column] or sentence_id
+        if len(cells) >= len(table.layout.columns) and not is_comment:
+            ends = _starts_sentence(cells, ids, block[-1][2] if block else None, table)
         if ends and block:
             yield _sentence(block, comments, table, options)
             block, comments = [], ""
-        if marker or (
-            line.startswith("#") and _is_comment(line, cells, bool(block), table, options)
-        ):
+        if marker or is_comment:
             comments += f"{line}\n"
         elif not blank:
             block.append((number, line, cells))
         elif comments and not comments.endswith("\n\n"):
             comments += "\n"
+
+
+def _starts_sentence(
+    cells: list[str], ids: dict[int, str], before: list[str] | None, table: Table
+) -> bool:
+    """Whether an id changes or the count of tokens starts again. `ids` is brought up to date."""
+    # An id may stand on a sentence's first line only, and may restart in each document.
+    changed = {at: cells[at] for at, last in ids.items() if cells[at] not in ("", last)}
+    ids.update(changed)
+    if changed or not table.layout.counter or before is None:
+        return bool(changed)
+    name, first = table.layout.counter
+    at = table.layout.columns.index(name)
+    return cells[at] == str(first) and "".join(before[at : at + 1]).isdecimal()
 
 
 def _fault(cells: list[str], table: Table, options: ReadOptions) -> str:
@@ -83,7 +91,8 @@ def _fault(cells: list[str], table: Table, options: ReadOptions) -> str:
             f"uneven row: {plural(len(cells), 'column')} where other lines have {len(names)} "
             f"(parted by {parted})"
         )
-    if not is_tag(tag := cells[names.index("ner_tags")], options):
+    tag = cells[names.index("ner_tags")]
+    if not (is_tag(tag, options) or (table.is_io and is_type(tag))):
         return f"{tag[:40]!r} is not a tag such as O, B-PER or I-PER"
     return ""
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from augment_core.errors import DataError
 from augment_core.readers.columns import folded
-from augment_core.readers.model import Layout
+from augment_core.readers.containers import foreign
+from augment_core.readers.model import OUR_COLUMNS, Layout
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import parse_tag
+from augment_core.tags import lack_prefixes, parse_tag
 
 Split = Callable[[str], list[str]]
 
@@ -20,15 +21,26 @@ _HEADINGS = {
     "tokens": re.compile(r"(token|word|form|text)s?"),
     "ner_tags": re.compile(r"(ner?|bio|entity|(ner_|bio_)?(tag|label))s?"),
 }
-SENTENCE_HEADING = re.compile(r"sent(ence)?_?(id|idx|no|#)?")
+_GROUP_HEADING = re.compile(
+    r"sent(ence)?_?(id|idx|no|#)?|(sent(ence)?|doc(ument)?|article|file|para(graph)?)_?"
+    r"(id|idx|index|no|num|number|name|#)"
+)
+_RESERVED = ("id", "comments", *OUR_COLUMNS)
+_SEPARATORS = {"csv": (",", ";"), "tsv": ("\t",)}  # by --input-format
 # Only ASCII blanks part columns: a no-break or ideographic space can be a token.
 _BLANKS = re.compile(r"[ \t]+")
+
+
+class NoTagsError(DataError):
+    pass
 
 
 class Table(NamedTuple):
     layout: Layout
     split: Split
     header_line: int  # 0 where there is none
+    groups: tuple[int, ...]  # the columns that say which sentence or document a token is in
+    is_io: bool  # whether the tags are bare types
 
 
 def _at_tabs(line: str) -> list[str]:
@@ -52,11 +64,16 @@ def is_tag(cell: str, options: ReadOptions) -> bool:
 
 
 def find_table(
-    sample: list[tuple[int, str]], options: ReadOptions, notify: Callable[[str], None]
+    sample: list[tuple[int, str]],
+    options: ReadOptions,
+    notify: Callable[[str], None],
+    *,
+    has_blank_lines: bool,
 ) -> Table:
     """Settle the layout from a sample of numbered lines that are neither blank nor comments."""
     tabbed = sum("\t" in line.strip(" \t") for _, line in sample) > len(sample) / 2
-    for separator in ("\t",) if tabbed else (" ", ",", ";"):
+    usual = ("\t",) if tabbed else (" ", ",", ";")
+    for separator in _SEPARATORS.get(options.input_format or "", usual):
         rows = [(number, _SPLITS[separator](line)) for number, line in sample]
         width = _width([cells for _, cells in rows])
         rows = [(number, cells[:width]) for number, cells in rows if len(cells) >= width]
@@ -66,14 +83,35 @@ def find_table(
         columns = list(zip(*(cells for number, cells in rows if number > header_line), strict=True))
         tagged = [at for at, cells in enumerate(columns) if _mostly_tags(cells, options)]
         if width > 1 and columns and (tagged or "ner_tags" in options.columns):
-            layout = _assign(columns, header, tagged, options, notify)
-            written = separator if separator == " " else "\t"
-            return Table(layout._replace(separator=written), _SPLITS[separator], header_line)
-    raise DataError(
-        f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
+            groups = [
+                at for at, name in enumerate(header) if _GROUP_HEADING.fullmatch(folded(name))
+            ]
+            layout = _assign(columns, header, tagged, groups, options, notify)
+            if not has_blank_lines:
+                groups += _unnamed_groups(columns, layout)
+            tags = columns[layout.columns.index("ner_tags")]
+            is_io = lack_prefixes(tags)
+            if is_io and not header and tags[0] != "O" and tags.count(tags[0]) == 1:
+                notify(f"read line {rows[0][0]} as an entity. If it is a header, delete it.")
+            groups = [at for at in groups if layout.columns[at] not in _HEADINGS]
+            layout = layout._replace(separator=separator if separator == " " else "\t")
+            return Table(layout, _SPLITS[separator], header_line, tuple(groups), is_io)
+    raise NoTagsError(
+        foreign.conllu_refusal([line for _, line in sample])
+        or f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
         f"{sample[0][1][:60]!r}. For integer tags, give --labels. If it is no NER file, "
         "check --task."
     )
+
+
+def _unnamed_groups(columns: list[tuple[str, ...]], layout: Layout) -> list[int]:
+    """The columns before the tokens that look like the ids of sentences or documents."""
+    before = range(layout.columns.index("tokens"))
+    return [
+        at
+        for at in before
+        if _names_sentences(columns[at]) and any(map(str.isdigit, "".join(columns[at][:1])))
+    ]
 
 
 def _width(rows: list[list[str]]) -> int:
@@ -92,18 +130,21 @@ def _is_header(cells: list[str], options: ReadOptions) -> bool:
 
 
 def _mostly_tags(cells: Sequence[str], options: ReadOptions) -> bool:
-    return sum(is_tag(cell, options) for cell in cells) >= len(cells) / 2
+    if sum(is_tag(cell, options) for cell in cells) >= len(cells) / 2:
+        return True
+    return cells.count("O") >= len(cells) / 5 and lack_prefixes(cells)
 
 
 def _assign(
     columns: list[tuple[str, ...]],
     header: list[str],
     tagged: list[int],
+    groups: list[int],
     options: ReadOptions,
     notify: Callable[[str], None],
 ) -> Layout:
     chosen = {role: _chosen(role, header, len(columns), options) for role in _HEADINGS}
-    free = [at for at in range(len(columns)) if at not in chosen.values()]
+    free = [at for at in range(len(columns)) if at not in (*chosen.values(), *groups)]
     index = next((at for at in free if len(columns) > 2 and _counts_tokens(columns[at])), None)
     tag = chosen["ner_tags"]
     if tag is None:
@@ -117,7 +158,7 @@ def _assign(
 
     names = [f"column_{at + 1}" for at in range(len(columns))]
     for at, name in enumerate(header):
-        if name and header.count(name) == 1 and name not in (*_HEADINGS, "id", "comments"):
+        if name and header.count(name) == 1 and name not in (*_HEADINGS, *_RESERVED):
             names[at] = name
     names[token], names[tag] = "tokens", "ner_tags"
     counter = None if index is None else (names[index], int(columns[index][0]))
@@ -138,6 +179,8 @@ def _chosen(role: str, header: list[str], width: int, options: ReadOptions) -> i
 
 def _counts_tokens(cells: Sequence[str]) -> bool:
     first = cells[0]
+    if len(cells) > 3 and _names_sentences(cells):
+        return False
     steps = sum(
         cell == first or (before.isdecimal() and cell == str(int(before[:9]) + 1))
         for before, cell in zip(("", *cells), cells, strict=False)

@@ -6,22 +6,30 @@ from itertools import chain, islice
 from typing import Any
 
 from augment_core.errors import DataError, plural
-from augment_core.readers.columns import MissingColumnError, resolve
+from augment_core.readers.containers import foreign, headers
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.tags import parse_tag
 
-_DELIMITERS = "\t,;|"
-_HEADER_WITHIN = 30  # lines
+_DELIMITERS = {"csv": ",;|", "tsv": "\t", None: "\t,;|"}  # by --input-format
+
+
+def has_sentences(head: list[str], options: ReadOptions) -> bool:
+    """Whether the first lines of an NER table show a sentence in each row, and not a token."""
+    csv.field_size_limit(LONGEST_LINE)
+    return any(
+        headers.holds_sentences(list(csv.reader(head, delimiter=delimiter)), options)
+        for delimiter in _DELIMITERS[options.input_format]
+    )
 
 
 def read_csv(lines: Iterator[str], options: ReadOptions, report: Report) -> Source:
     csv.field_size_limit(LONGEST_LINE)
-    head = list(islice(lines, _HEADER_WITHIN))
-    skipped, delimiter, header = _find_header(head, options)
+    head = list(islice(lines, headers.HEADER_WITHIN))
+    skipped, delimiter, names = _find_header(head, options)
     if above := sum(bool(line.strip(f" \r\n{delimiter}")) for line in head[: max(0, skipped - 1)]):
-        report.notify(f"{report.files[-1].name}: passed over {plural(above, 'line')} of title.")
+        report.note(f"passed over {plural(above, 'line')} of title.")
     dialect: dict[str, Any] = {
         "delimiter": delimiter,
         "strict": True,
@@ -31,48 +39,49 @@ def read_csv(lines: Iterator[str], options: ReadOptions, report: Report) -> Sour
     if delimiter == "\t":
         held = all_lines(body)
         body = iter(held)
-        if _quotes_are_text(held, len(header), dialect):
+        if _quotes_are_text(held, len(names), dialect):
             dialect["quoting"] = csv.QUOTE_NONE
-    return Source("TSV" if delimiter == "\t" else "CSV", _rows(body, skipped, header, dialect))
+    rows = _rows(body, skipped, names, dialect, report)
+    return Source("TSV" if delimiter == "\t" else "CSV", rows, is_table=True)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    cells = next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
 
 
 def _find_header(head: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
     """How many lines precede the data, the delimiter, and the columns' names."""
-    delimiters = "\t" if options.input_format == "tsv" else _DELIMITERS
-    misses: list[tuple[int, MissingColumnError]] = []
-    for number, line in enumerate(head, 1):
-        for delimiter in (delimiter for delimiter in delimiters if delimiter in line):
-            names = [name.strip() for name in _split(line, delimiter)]
-            try:
-                used = resolve(options.task, names, options.columns).values()
-            except MissingColumnError as error:
-                misses.append((number, error))
-                continue
-            if twice := [name for name in used if names.count(name) > 1]:
-                raise DataError(f"line {number}: two columns are named {twice[0]!r}.")
-            return number, delimiter, names
+    delimiters = _DELIMITERS[options.input_format]
+    candidates = [
+        (number, delimiter, _split(line, delimiter))
+        for number, line in enumerate(head, 1)
+        for delimiter in delimiters
+        if delimiter in line
+    ]
+    placed = [(f"line {number}", names) for number, _, names in candidates]
+    index, miss = headers.find_header(placed, options)
+    if index is not None:
+        return candidates[index]
 
-    first = next(line for line in head if line.strip()) if any(map(str.strip, head)) else ""
-    delimiter = max(
-        delimiters, key=lambda mark: (mark == "\t" and mark in first, first.count(mark))
-    )
-    if options.columns and all(name.isdecimal() for name in options.columns.values()):
-        return 0, delimiter, [str(number + 1) for number in range(len(_split(first, delimiter)))]
-    last_words = [line.split()[-1] for line in head if line.split()]
-    if sum(map(bool, map(parse_tag, last_words))) > len(last_words) / 2:
-        raise DataError("its lines end in tags. It looks like a CoNLL file, for --task ner.")
-    if not misses:
-        raise DataError(
-            f"it is not JSON, and its first line, {first.strip()[:60]!r}, is no header with "
-            f"the columns for {options.task}. If you know its format, give --input-format."
+    filled = [line.strip("\r\n") for line in head if line.strip()] or [""]
+    first = filled[0]
+    if headers.numbers_columns(options):
+        delimiter = max(
+            delimiters, key=lambda mark: (mark == "\t" and mark in first, first.count(mark))
         )
-    raise DataError(
-        f"line {misses[0][0]}: {misses[0][1]} In a file with no header, give each role "
-        "its column's number, from 1."
+        return 0, delimiter, [str(number + 1) for number in range(len(_split(first, delimiter)))]
+    tagged = sum(bool(parse_tag(word)) for line in filled for word in line.split()[-1:])
+    if options.task != "ner" and (tagged > len(filled) / 2 or foreign.conllu_refusal(filled)):
+        raise DataError("its lines end in tags. It looks like a CoNLL file, for --task ner.")
+    if options.input_format:
+        parted = "tabs" if options.input_format == "tsv" else "commas, semicolons or bars"
+        advice = f"--input-format {options.input_format} takes columns parted by {parted}."
+    else:
+        advice = "If you know its format, give --input-format."
+    raise miss or DataError(
+        f"its first line, {first.strip()[:60]!r}, is no header with the columns for "
+        f"{options.task}. {advice}"
     )
 
 
@@ -88,7 +97,7 @@ def _quotes_are_text(lines: list[str], width: int, dialect: dict[str, Any]) -> b
 
 
 def _rows(
-    lines: Iterator[str], skipped: int, header: list[str], dialect: dict[str, Any]
+    lines: Iterator[str], skipped: int, names: list[str], dialect: dict[str, Any], report: Report
 ) -> Iterator[Row]:
     taken: list[str] = []
 
@@ -98,7 +107,7 @@ def _rows(
             yield line
 
     reader = csv.reader(watched(), **dialect)
-    width = max(number for number, name in enumerate(header, 1) if name)
+    header = headers.Header(names, report, may_spill=True)
     while True:
         taken.clear()
         place = f"line {skipped + reader.line_num + 1}"
@@ -110,12 +119,5 @@ def _rows(
             continue
         if cells is None:
             return
-        if cells == header or not any(map(str.strip, cells)):
-            continue
-        if len(cells) < width or any(map(str.strip, cells[len(header) :])):
-            fault = f"uneven row: {plural(len(cells), 'field')} under a header of {len(header)}"
-            yield Row(place, "".join(taken), fault)
-        else:
-            yield Row(
-                place, {name: cell for name, cell in zip(header, cells, strict=False) if name}
-            )
+        if cells != names and any(map(str.strip, cells)):
+            yield header.row(place, cells, "".join(taken))

@@ -1,76 +1,97 @@
 """Parquet and Arrow files, and whatever `datasets` can load."""
 
 import hashlib
+import re
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import orjson
 import pyarrow as pa
 
 from augment_core.errors import DataError
+from augment_core.readers.containers import opening
 from augment_core.readers.model import HUB_PREFIX, FileReport, Report, Row, Source
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.splits import take_split
 
 _BATCH = 1024
+_SAVED_MARKS = ("state.json", "dataset_dict.json")  # of `save_to_disk`
+_CARD_WITH_LAYOUT = re.compile(rb"\s*---\s.*?^(configs|dataset_info):", re.DOTALL | re.MULTILINE)
 
 
-def binary_format(start: bytes) -> str | None:
-    if start.startswith(b"PAR1\x15"):
-        return "parquet"
-    return "arrow" if start.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")) else None
-
-
-def read_table_file(content: bytes, kind: str) -> Source:
+def read_table_file(stream: IO[bytes], kind: str) -> Source:
+    content = stream.read()
     buffer = pa.BufferReader(content)
-    if kind == "parquet":
-        import pyarrow.parquet as pq
+    if kind == "arrow":
+        opener = pa.ipc.open_file if content.startswith(b"ARROW1") else pa.ipc.open_stream
+        with opening.blaming_the_file():
+            table = opener(buffer).read_all()
+        return _source("Arrow", table.schema, table.to_batches(_BATCH))
+    import pyarrow.parquet as pq
 
+    with opening.blaming_the_file():
         file = pq.ParquetFile(buffer)
-        return _source("Parquet", file.schema_arrow, file.iter_batches(_BATCH, use_threads=False))
-    opener = pa.ipc.open_file if content.startswith(b"ARROW1") else pa.ipc.open_stream
-    table = opener(buffer).read_all()
-    return _source("Arrow", table.schema, table.to_batches(_BATCH))
+        schema, metadata = file.schema_arrow, file.metadata
+    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
+    if size > (limit := opening.unpacked_limit(len(content))):
+        raise opening.too_large_unpacked(limit, "Save it without compression.")
+    return _source("Parquet", schema, file.iter_batches(_BATCH, use_threads=False))
 
 
-def load_with_datasets(name: str) -> Any:
+def is_for_datasets(folder: Path) -> bool:
+    """Whether `datasets` saved the folder, or it has a card that says how to load it."""
+    card = folder / "README.md"
+    return _is_saved(folder) or (
+        card.is_file() and bool(_CARD_WITH_LAYOUT.match(card.read_bytes()))
+    )
+
+
+def _is_saved(folder: Path) -> bool:
+    return any((folder / mark).exists() for mark in _SAVED_MARKS)
+
+
+@contextmanager
+def loaded_by_datasets(name: str) -> Iterator[Any]:
     """A folder, or `hf:NAME[:CONFIG]` from the Hub."""
     import datasets
 
     bars_were_off = datasets.are_progress_bars_disabled()
     datasets.disable_progress_bars()
-    try:
-        if any((Path(name) / mark).exists() for mark in ("state.json", "dataset_dict.json")):
-            return datasets.load_from_disk(name)
-        if Path(name).is_dir():
-            return datasets.load_dataset(str(Path(name).resolve()))
-        path, _, config = name.removeprefix(HUB_PREFIX).removeprefix("//datasets/").partition(":")
-        return datasets.load_dataset(path, config or None)
-    except Exception as error:  # datasets raises many unrelated types
-        raise DataError(f"datasets cannot load it: {error.__cause__ or error}") from error
-    finally:
-        if not bars_were_off:
-            datasets.enable_progress_bars()
+    # The shared cache knows a folder by its card, and would answer with the rows of an earlier day.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        try:
+            if name.startswith(HUB_PREFIX):
+                hub_name = name.removeprefix(HUB_PREFIX).removeprefix("//datasets/")
+                path, _, config = hub_name.partition(":")
+                data = datasets.load_dataset(path, config or None)
+            elif _is_saved(Path(name)):
+                data = datasets.load_from_disk(name)
+            else:
+                data = datasets.load_dataset(str(Path(name).resolve()), cache_dir=cache)
+        except Exception as error:  # datasets raises many unrelated types
+            raise DataError(f"datasets cannot load it: {error.__cause__ or error}") from error
+        finally:
+            if not bars_were_off:
+                datasets.enable_progress_bars()
+        yield data
 
 
-def read_dataset(data: Any, options: ReadOptions, report: Report) -> Source:
-    """A `datasets.Dataset`, or one split of a `DatasetDict`."""
-    if isinstance(data, dict):
-        split = options.split or ("train" if len(data) != 1 else str(next(iter(data))))
-        if split not in data:
-            splits = ", ".join(map(str, data))
-            raise DataError(f"it has no split {split!r}. Choose one of {splits} with --split.")
-        if len(data) > 1 and not options.split:
-            report.notify(f"{report.files[-1].name}: read the train split; --split picks another.")
-        data = data[split]
-    batches = data.with_format("arrow").iter(_BATCH)
-    source = _source("data set", data.features.arrow_schema, batches)
+def read_data(data: Any, options: ReadOptions, report: Report) -> Source:
+    """Rows from Python, a `datasets.Dataset`, or one split of a `DatasetDict`."""
+    from_datasets = type(data).__module__.startswith("datasets.")
+    if from_datasets and isinstance(data, dict):
+        splits = {str(name): split for name, split in data.items()}
+        data = splits[take_split(splits, options.split, report)]
+    if from_datasets and data.features is not None:  # a stream may not know its features
+        batches = data.with_format("arrow").iter(_BATCH)
+        source = _source("data set", data.features.arrow_schema, batches)
+    else:
+        rows = (Row(f"row {number}", value) for number, value in enumerate(data, 1))
+        source = Source("rows", rows)
     return source._replace(rows=_hashed(source.rows, report.files[-1]))
-
-
-def read_objects(objects: Iterable[Any], report: Report) -> Source:
-    rows = (Row(f"row {number}", value) for number, value in enumerate(objects, 1))
-    return Source("rows", _hashed(rows, report.files[-1]))
 
 
 def _hashed(rows: Iterator[Row], file: FileReport) -> Iterator[Row]:
@@ -85,9 +106,11 @@ def _hashed(rows: Iterator[Row], file: FileReport) -> Iterator[Row]:
 def _source(container: str, schema: pa.Schema, batches: Iterable[Any]) -> Source:
     def rows() -> Iterator[Row]:
         number = 0
-        for batch in batches:
-            batch.validate(full=True)
-            for value in batch.to_pylist():
+        for batch in opening.guarded(iter(batches)):
+            with opening.blaming_the_file():
+                batch.validate(full=True)
+                values = batch.to_pylist()
+            for value in values:
                 number += 1
                 yield Row(f"row {number}", value)
 
@@ -96,7 +119,8 @@ def _source(container: str, schema: pa.Schema, batches: Iterable[Any]) -> Source
 
 def _class_labels(schema: pa.Schema) -> dict[str, tuple[str, ...]]:
     """The names of each ClassLabel column, which `datasets` keeps in the schema's metadata."""
-    metadata = orjson.loads((schema.metadata or {}).get(b"huggingface", b"{}"))
+    with opening.blaming_the_file():
+        metadata = orjson.loads((schema.metadata or {}).get(b"huggingface", b"{}"))
     labels = {}
     for column, feature in metadata.get("info", {}).get("features", {}).items():
         inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)

@@ -44,7 +44,7 @@ def _parts(row: dict[str, Any], column: str) -> Iterator[tuple[str, int | None, 
     """The context in pieces, each with its paragraph's title and its sentence's number."""
     for index, (title, sentences) in enumerate(_pairs(row, column, "sentences")):
         title = values.string(title, "title")
-        yield title, None, "\n" * bool(index) + f"{title}: "
+        yield title, None, f"\n{title}: " if index else f"{title}: "
         for number, sentence in enumerate(values.items(sentences, "sentences")):
             yield title, number, values.string(sentence, "sentences")
 

@@ -10,6 +10,7 @@ from augment_core.errors import excerpt
 from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
+from augment_core.readers.shapes.offsets import Offsets
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(a|an|the)\b")
@@ -22,22 +23,23 @@ def accepted(row: dict[str, Any]) -> list[str]:
     return [values.string(answer, "answers") for answer in listed]
 
 
-def ranges(detected: Any, context: str, report: Report, repairs: Report | None) -> Iterator[Range]:
+def ranges(detected: Any, context: str, offsets: Offsets, report: Report) -> Iterator[Range]:
+    ruler = offsets.ruler(context)
     for text, start, last in _detected(detected):
-        inside = 0 <= start <= last < len(context)
-        if inside and _spelt_alike(context[start : last + 1], text):
-            yield start, last + 1
-        elif inside and _is_other_wording(context, start, last + 1, text):
+        span = ruler.range(start, last + 1, offsets.unit)
+        if span and _spelt_alike(context[span[0] : span[1]], text):
+            yield span
+        elif span and _is_other_wording(context, *span, text):
             report.tally("answer", "took {} from the span, where the listed text has other words.")
-            yield start, last + 1
-        elif start >= 0 and context.startswith(text, start) and repairs is None:
-            raise BadRecordError(
-                f"wrong offset: the span of {excerpt(text)} should end at its last character, "
-                f"{start + len(text) - 1}, not at {last}",
-                "--repair-offsets mends the ends",
-            )
+            yield span
         else:
-            yield values.locate(context, text, start, repairs)
+            if start >= 0 and context.startswith(text, start) and not offsets.repairs:
+                raise BadRecordError(
+                    f"wrong offset: the span of {excerpt(text)} should end at its last character, "
+                    f"{start + len(text) - 1}, not at {last}",
+                    "--repair-offsets mends the ends",
+                )
+            yield offsets.phrase(context, text, start)
 
 
 def _detected(detected: Any) -> Iterator[tuple[str, int, int]]:

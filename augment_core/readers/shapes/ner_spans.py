@@ -1,112 +1,93 @@
-"""NER rows with character spans: doccano, Prodigy, Label Studio and our own."""
+"""NER rows with spans over a text: doccano, Prodigy, Label Studio, spaCy, Rasa and our own."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from augment_core.errors import excerpt
-from augment_core.example import Span
+from augment_core.example import Range
 from augment_core.readers import values
-from augment_core.readers.columns import resolve
-from augment_core.readers.model import (
-    BadRecordError,
-    Record,
-    Report,
-    Row,
-    Shape,
-    UnusableRecordError,
-)
-from augment_core.readers.options import ReadOptions
+from augment_core.readers.model import BadRecordError, Record, Report, Shape
+from augment_core.readers.shapes.offsets import Offsets
+from augment_core.readers.shapes.reading import Reading
+from augment_core.readers.shapes.ruler import Ruler
 
-_PRODIGY_MARKS = {"_input_hash", "_task_hash", "_view_id"}
+_LABEL_KEYS = ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity")
+_EDGE_KEYS = {
+    "start": ("start_offset", "start", "start_char", "startOffset", "begin"),
+    "end": ("end_offset", "end", "end_char", "endOffset"),
+}
 
 
-def recognises(names: Collection[str], head: list[Row], options: ReadOptions) -> bool:
-    """Whether rows that also list tokens keep their labels as spans, as Prodigy's do."""
-    tokens = head[0].value.get("tokens")
-    described = isinstance(tokens, list) and any(isinstance(token, dict) for token in tokens[:1])
-    return "tokens" not in options.columns and (described or not _PRODIGY_MARKS.isdisjoint(names))
-
-
-def shape(names: Collection[str], head: list[Row], options: ReadOptions, report: Report) -> Shape:
-    is_prodigy = not _PRODIGY_MARKS.isdisjoint(names) or ("answer" in names and "tokens" in names)
-    is_studio = isinstance(head[0].value.get("data"), dict)
-    if is_studio:
-        names = [*head[0].value["data"], *(name for name in names if name != "data")]
-        task_key = "completions" if "completions" in names else "annotations"
-        chosen = {"spans": task_key, **options.columns}
-    else:
-        names = [*dict.fromkeys([*names, "spans"])] if is_prodigy else names
-        chosen = dict(options.columns)
-    columns = resolve("ner", [name for name in names if name != "tokens"], chosen)
-    repairs = report if options.repair_offsets else None
+def shape(
+    reading: Reading, columns: dict[str, str], tokens: str | None, *, may_lack_spans: bool
+) -> Shape:
+    """`tokens` names the column, if any, whose tokens the offsets might count."""
+    offsets = Offsets(reading.options, reading.report, trusted=reading.is_our_own)
 
     def parse(row: dict[str, Any]) -> Record:
-        if row.get("answer") in ("reject", "ignore"):
-            raise UnusableRecordError(f"its annotator's answer was {row['answer']!r}")
-        text = values.text(values.field(row, "data") if is_studio else row, columns["text"])
-        if is_studio:
-            listed = _studio_results(values.field(row, columns["spans"]), report)
-        elif is_prodigy and row.get(columns["spans"]) is None:
-            listed = []  # Prodigy leaves the key out
-        else:
-            listed = values.field(row, columns["spans"])
-        if isinstance(listed, str | int):
-            raise BadRecordError(
-                f"{columns['spans']!r} should be a list of spans, not {excerpt(listed)}",
-                "for one label per text, use --task classification",
-            )
-        items = values.items(listed, columns["spans"])
-        spans = sorted(span for item in items for span in _spans(item, text, repairs))
-        return Record(values.optional_name(row, columns["id"]) or None, text, spans)
+        text = values.text(row, columns["text"])
+        ruler = offsets.ruler(text, _token_texts(row.get(tokens)) if tokens else None)
+        spans = []
+        if row.get(columns["spans"]) is not None or not may_lack_spans:
+            for item in listed_spans(row, columns["spans"], reading.report):
+                start, end = _place(item, ruler, offsets)
+                spans += [(start, end, label) for label in labels_of(item)]
+        return Record(values.optional_name(row, columns["id"]) or None, text, sorted(spans))
 
-    name = "Label Studio" if is_studio else "Prodigy" if is_prodigy else "character spans"
-    return Shape(name, parse, columns, ("data", "answer") if is_studio or is_prodigy else ())
+    return Shape("character spans", parse, columns, conclude=offsets.conclude)
 
 
-def _studio_results(annotations: Any, report: Report) -> list[Any]:
-    done = [
-        values.items(values.field(annotation, "result"), "result")
-        for annotation in values.items(annotations, "annotations")
-        if not (isinstance(annotation, dict) and annotation.get("was_cancelled"))
-    ]
-    if not done:
-        raise UnusableRecordError("it has no finished annotation")
-    if len(done) > 1:
-        report.notify(
-            f"{report.files[-1].name}: where a text has several annotations, the first is used."
+def listed_spans(row: dict[str, Any], column: str, report: Report) -> Iterator[dict[str, Any]]:
+    """Each span as an object, less those that the annotator turned down."""
+    listed = values.field(row, column)
+    if isinstance(listed, str | int):
+        raise BadRecordError(
+            f"{column!r} should be a list of spans, not {excerpt(listed)}",
+            "for one label per text, use --task classification",
         )
-    # Relations, choices and comments stand in the same list as spans.
-    return [
-        values.field(result, "value")
-        for result in done[0]
-        if not isinstance(result, dict) or result.get("type", "labels") == "labels"
-    ]
-
-
-def _spans(item: Any, text: str, repairs: Report | None) -> Iterator[Span]:
-    if isinstance(item, list | tuple) and len(item) == 3:
-        item = dict(zip(("start", "end", "label"), item, strict=True))
-    if not isinstance(item, dict):
-        raise BadRecordError(f"a span should be a start, an end and a label, not {excerpt(item)}")
-    start, end = (
-        values.integer(values.field(item, f"{key}_offset" if f"{key}_offset" in item else key), key)
-        for key in ("start", "end")
-    )
-    if isinstance(quoted := item.get("text"), str) and not _quotes(quoted, text[start:end]):
-        if text.startswith(quoted, max(start, 0)) and repairs is None:
+    for item in values.items(listed, column):
+        if isinstance(item, list | tuple) and len(item) == 3:
+            item = dict(zip(("start", "end", "label"), item, strict=True))
+        if not isinstance(item, dict):
             raise BadRecordError(
-                f"wrong offset: {excerpt(quoted)} does not end at {end}",
-                "--repair-offsets mends the ends",
+                f"a span should be a start, an end and a label, not {excerpt(item)}"
             )
-        start, end = values.locate(text, quoted, start, repairs)
-    if not 0 <= start < end <= len(text):
-        raise BadRecordError(f"wrong offset: {start} to {end} is no span of {len(text)} characters")
-    key = next((key for key in ("label", "labels", "type") if key in item), "label")
+        if item.get("answer") in ("reject", "ignore"):
+            report.tally("span", "left out {} that the annotator rejected or ignored.")
+        else:
+            yield item
+
+
+def edges_of(item: dict[str, Any]) -> Range:
+    start, end = (
+        values.integer(values.field(item, next((key for key in keys if key in item), edge)), edge)
+        for edge, keys in _EDGE_KEYS.items()
+    )
+    return start, end
+
+
+def labels_of(item: dict[str, Any]) -> list[str]:
+    key = next((key for key in _LABEL_KEYS if key in item), "label")
     labels = values.field(item, key)
-    for label in labels if isinstance(labels, list) and labels else [labels]:
-        yield start, end, values.name_of(label, key)
+    listed = labels if isinstance(labels, list) and labels else [labels]
+    return [values.name_of(label, key) for label in listed]
 
 
-def _quotes(quoted: str, found: str) -> bool:
-    # Label Studio trims what it quotes, and writes a line break as the two characters \n.
-    return not quoted or found.strip() in (quoted.strip(), quoted.replace("\\n", "\n").strip())
+def _token_texts(tokens: Any) -> list[str] | None:
+    if not isinstance(tokens, list):
+        return None
+    texts = [token.get("text") if isinstance(token, dict) else token for token in tokens]
+    return [text for text in texts if isinstance(text, str)]
+
+
+def _place(item: dict[str, Any], ruler: Ruler, offsets: Offsets) -> Range:
+    start, end = edges_of(item)
+    text, quoted = ruler.text, item.get("text")
+    if not isinstance(quoted, str) or not quoted:
+        return offsets.span(ruler, start, end)
+    found = ruler.range(start, end, offsets.unit)
+    if found and values.is_quote_of(quoted, text[found[0] : found[1]]):
+        return found
+    if offsets.unit == "chars" and start >= 0 and text.startswith(quoted, start):
+        offsets.mend_end(ruler, start, end, quoted)
+    return offsets.phrase(text, quoted, start)

@@ -1,128 +1,156 @@
 """NER rows with one tag per token, from CoNLL, JSON or Arrow."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Any
 
 from augment_core.errors import DataError, excerpt
+from augment_core.readers import cells as cell_values
 from augment_core.readers import values
-from augment_core.readers.columns import find_name, resolve
-from augment_core.readers.model import (
-    BadRecordError,
-    Record,
-    Report,
-    Row,
-    Shape,
-    Source,
-    TokenColumn,
+from augment_core.readers.model import BadRecordError, Record, Shape, TokenColumn
+from augment_core.readers.shapes import kept
+from augment_core.readers.shapes.reading import Reading
+from augment_core.tags import (
+    NO_PREFIX,
+    Scheme,
+    count_evidence,
+    decode,
+    is_type,
+    lack_prefixes,
+    parse_tag,
+    settle_scheme,
 )
-from augment_core.readers.options import ReadOptions
-from augment_core.readers.shapes import ner_spans
-from augment_core.tags import count_evidence, decode, parse_tag, settle_scheme
 
 
-def shape(
-    names: Collection[str], head: list[Row], source: Source, options: ReadOptions, report: Report
-) -> Shape:
-    if source.layout:
-        columns = {"tokens": "tokens", "ner_tags": "ner_tags", "id": "id"}
-    elif ner_spans.recognises(names, head, options) or "tokens" not in (
-        columns := resolve("ner", names, options.columns)
-    ):
-        return ner_spans.shape(names, head, options, report)
-    file = report.files[-1]
-    tag_names = _tag_names(head, columns["ner_tags"], source, options)
-    file.class_names = tag_names
-    carried = _token_columns(names, head, columns["tokens"], source, options, report)
+def shape(reading: Reading, columns: dict[str, str]) -> Shape:
+    report, file = reading.report, reading.report.files[-1]
+    column = columns["ner_tags"]
+    names = _tag_names(reading, column)
+    is_io = lack_prefixes(names or _telling_tags(reading, column))
+    file.class_names = names = _tidy_names(names, is_io)
+    carried = _token_columns(reading, columns)
 
     def parse(row: dict[str, Any]) -> Record:
-        tokens = values.items(values.field(row, columns["tokens"]), columns["tokens"])
-        if not tokens:
-            raise BadRecordError(f"{columns['tokens']!r} is empty")
-        if not all(type(token) is str for token in tokens):
-            tokens = [values.string(token, "a token") for token in tokens]
-        values.string("".join(tokens), columns["tokens"])
-        tags = _tags(_per_token(row, columns["ner_tags"], tokens), tag_names)
+        tokens = tokens_of(row, columns["tokens"])
+        tags = _tags(_per_token(row, column, tokens), names, is_io)
         cells = {
-            name: _cells(row, column, tokens, report.token_columns[name])
-            for name, column in carried.items()
+            name: _cells(row, source, tokens, report.token_columns[name])
+            for name, source in carried.items()
         }
         own_id = values.optional_name(row, columns["id"]) or None
-        spans = decode(tags)
-        count_evidence(tags, spans, file.evidence)
+        spans = decode(tags, Scheme("IO") if is_io else None)
+        if not is_io:
+            count_evidence(tags, spans, file.evidence)
+        elif spans:
+            file.evidence[NO_PREFIX] += len(spans)
         return Record(own_id, tokens, spans, cells={"ner_tags": tags, **cells})
 
-    return Shape(
-        "" if source.layout else "tokens and tags", parse, columns, tuple(carried.values())
-    )
+    if is_io:
+        report.notify(
+            "The tags have no B- or I- (the IO scheme), so two entities of one type that touch "
+            "read as one. That also holds where a join or a deletion brings two together."
+        )
+    name = "" if reading.source.layout else "tokens and tags"
+    return Shape(name, parse, columns, tuple(carried.values()))
 
 
-def _tag_names(
-    head: list[Row], column: str, source: Source, options: ReadOptions
-) -> tuple[str, ...]:
+def tokens_of(row: dict[str, Any], column: str) -> list[str]:
+    given = values.field(row, column)
+    tokens = given.split() if isinstance(given, str) else values.items(given, column)
+    if not tokens:
+        raise BadRecordError(f"{column!r} is empty")
+    if not all(type(token) is str for token in tokens):
+        tokens = [values.string(token, "a token") for token in tokens]
+    values.string("".join(tokens), column)
+    return tokens
+
+
+def _listed(cell: Any) -> Any:
+    """A cell's tags as a list, if they stand in one string."""
+    return cell_values.tag_run(cell) or cell.split() if isinstance(cell, str) else cell
+
+
+def _tags_in(rows: Iterable[dict[str, Any]], column: str) -> Iterable[list[str]]:
+    lists = (_listed(row.get(column)) for row in rows)
+    return (list(map(str, tags)) for tags in lists if isinstance(tags, list | tuple) and tags)
+
+
+def _telling_tags(reading: Reading, column: str) -> list[str]:
+    """The tags of the first rows, and on to the first entity if they have none."""
+    found = [tag for tags in _tags_in(reading.head, column) for tag in tags]
+    if set(found) <= {"O"}:
+        found += next(
+            (tags for tags in _tags_in(reading.whole(), column) if set(tags) != {"O"}), []
+        )
+    return found
+
+
+def _tag_names(reading: Reading, column: str) -> tuple[str, ...]:
     """The names of the file's tags if they are integers. Their order is never guessed."""
-    lists = (row.value.get(column) for row in head)
-    firsts = [str(tags[0]) for tags in lists if isinstance(tags, list) and tags]
+    firsts = [tags[0] for tags in _tags_in(reading.head, column)]
     if sum(first.lstrip("-")[:1].isdecimal() for first in firsts) <= len(firsts) / 2:
         return ()
-    if not (names := options.labels or source.class_labels.get(column)):
+    if not (names := reading.options.labels or reading.source.class_labels.get(column)):
         raise DataError(
             f"the tags in {column!r} are integers, and the file does not say what they stand for. "
             "Name them in order, from 0: --labels O,B-PER,I-PER,... or --labels FILE"
         )
-    if wrong := [name for name in names if not parse_tag(name)]:
-        raise DataError(f"the label {wrong[0]!r} is not a tag such as O or B-PER. Check --labels.")
     return names
 
 
+def _tidy_names(names: tuple[str, ...], is_io: bool) -> tuple[str, ...]:
+    try:
+        return tuple(_tags(list(names), (), is_io))
+    except BadRecordError as error:
+        raise DataError(f"the label {error.reason}. Check --labels.") from None
+
+
 def _per_token(row: dict[str, Any], column: str, tokens: list[str]) -> list[Any]:
-    cells = values.items(values.field(row, column), column)
+    cells = values.items(_listed(values.field(row, column)), column)
     if len(cells) != len(tokens):
         raise BadRecordError(f"uneven row: {len(tokens)} tokens but {len(cells)} in {column!r}")
     return cells
 
 
-def _tags(cells: list[Any], names: tuple[str, ...]) -> list[str]:
+def _tags(cells: list[Any], names: tuple[str, ...], is_io: bool) -> list[str]:
     if names:
         numbers = [values.integer(cell, "a tag") for cell in cells]
         if wrong := [number for number in numbers if not 0 <= number < len(names)]:
             raise BadRecordError(
                 f"tag {wrong[0]} has no name among the {len(names)} labels", "check --labels"
             )
-        cells = [names[number] for number in numbers]
-    for at, cell in enumerate(cells):
-        if cell != "O":
-            if not isinstance(cell, str) or not parse_tag(values.string(cell, "a tag")):
-                raise BadRecordError(f"{excerpt(cell)} is not a tag such as O, B-PER or I-PER")
-            cells[at] = cell[0].upper() + cell[1:].rstrip()
-    return cells
+        return [names[number] for number in numbers]
+    return [cell if cell == "O" else _tag(cell, is_io) for cell in cells]
 
 
-def _token_columns(
-    names: Collection[str],
-    head: list[Row],
-    tokens: str,
-    source: Source,
-    options: ReadOptions,
-    report: Report,
-) -> dict[str, str]:
+def _tag(cell: Any, is_io: bool) -> str:
+    tag = values.string(cell, "a tag").rstrip() if isinstance(cell, str) else ""
+    if is_io and tag.upper() != "O":
+        if not is_type(tag):
+            raise BadRecordError(f"{excerpt(cell)} is not O or a bare type, as the other tags are")
+        return tag
+    if not parse_tag(tag):
+        raise BadRecordError(f"{excerpt(cell)} is not a tag such as O, B-PER or I-PER")
+    return tag[0].upper() + tag[1:]
+
+
+def _token_columns(reading: Reading, columns: dict[str, str]) -> dict[str, str]:
     """Of the columns to carry, those with a cell per token: the file's name by the output's."""
-    wanted = [
-        *(source.layout.extras if source.layout and options.keep_layout else ()),
-        *options.keep,
-    ]
+    layout = reading.source.layout
+    wanted = (
+        {name: name for name in layout.extras} if layout and reading.options.keep_layout else {}
+    )
     carried = {}
-    for name in wanted:
-        column = find_name(names, name)
-        pairs = [(row.value.get(column), row.value.get(tokens)) for row in head]
+    for name, column in (wanted | kept.wanted(reading, columns)).items():
+        pairs = [(row.get(column), row.get(columns["tokens"])) for row in reading.head]
         lists = [
             cells
             for cells, words in pairs
             if isinstance(cells, list) and isinstance(words, list) and 0 < len(cells) == len(words)
         ]
-        if column and len(lists) > len(head) / 2 and type(lists[0][0]) in (str, int, float, bool):
+        if len(lists) > len(pairs) / 2 and type(lists[0][0]) in (str, int, float, bool):
             carried[name] = column
-            report.token_columns.setdefault(name, _describe(lists))
+            reading.report.token_columns.setdefault(name, _describe(lists))
     return carried
 
 
@@ -140,10 +168,8 @@ def _cells(row: dict[str, Any], column: str, tokens: list[str], expected: TokenC
     cells = _per_token(row, column, tokens)
     if expected.kind is str:
         return [values.string(cell, column) for cell in cells]
+    allowed = (int, float) if expected.kind is float else (expected.kind,)
     for cell in cells:
-        if cell is not None and type(cell) not in {
-            expected.kind,
-            int if expected.kind is float else None,
-        }:
+        if cell is not None and type(cell) not in allowed:
             raise values.wrong(column, cell, f"a list of {expected.kind.__name__}")
-    return cells
+    return [values.kept(cell, column) for cell in cells]

@@ -1,99 +1,125 @@
 """QA rows: SQuAD, MRQA, Haystack, flat Hugging Face rows and HotpotQA."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import orjson
-
-from augment_core.errors import excerpt, plural
-from augment_core.readers import values
+from augment_core.errors import DataError, excerpt
+from augment_core.example import Range
+from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve
-from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape, Source
-from augment_core.readers.options import ReadOptions
+from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape
 from augment_core.readers.shapes import hotpot, mrqa
+from augment_core.readers.shapes.offsets import Offsets
+from augment_core.readers.shapes.reading import Reading
 
 _UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")
+_MRQA_ANSWERS = "detected_answers"
+_PARTS = {"paragraphs": "paragraph", "qas": "question"}
 
 
 def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
     """One row per question, holding its article's and its paragraph's fields too."""
-    return _unnest(_unnest(rows, "paragraphs", "paragraph", report), "qas", "question", report)
-
-
-def _unnest(rows: Iterator[Row], key: str, part: str, report: Report) -> Iterator[Row]:
-    empty = 0
     for row in rows:
-        place, value, fault = row
-        if fault or not isinstance(value, dict) or key not in value:
-            yield row
-        elif not isinstance(value[key], list):
-            yield Row(place, value, f"{key!r} should be a list")
+        value = row.value
+        if isinstance(value, dict) and ("qas" in value or "paragraphs" in value):
+            for paragraph in _unnest(row, "paragraphs", report):
+                yield from _unnest(paragraph, "qas", report)
         else:
-            empty += not value[key]
-            shared = {name: item for name, item in value.items() if name not in (key, "id")}
-            for number, inner in enumerate(value[key], 1):
-                merged = {**shared, **inner} if isinstance(inner, dict) else inner
-                yield Row(f"{place}, {part} {number}", merged)
-    if empty:
-        report.notify(f"{report.files[-1].name}: left out {plural(empty, 'text')} with no {part}.")
+            yield row
 
 
-def shape(
-    names: Collection[str], head: list[Row], source: Source, options: ReadOptions, report: Report
-) -> Shape:
-    if options.answers == "ignored":
-        names = {*names, "answers"}
-    columns = resolve("qa", names, options.columns)
+def _unnest(row: Row, key: str, report: Report) -> Iterator[Row]:
+    place, value, fault = row
+    if fault or not isinstance(value, dict) or key not in value:
+        yield row
+    elif not isinstance(value[key], list):
+        yield Row(place, value, f"{key!r} should be a list")
+    else:
+        if not value[key]:
+            report.tally("text", f"left out {{}} with no {_PARTS[key]}.")
+        shared = {name: item for name, item in value.items() if name not in (key, "id")}
+        for number, inner in enumerate(value[key], 1):
+            merged = {**shared, **inner} if isinstance(inner, dict) else inner
+            yield Row(f"{place}, {_PARTS[key]} {number}", merged)
+
+
+def shape(reading: Reading) -> Shape:
+    names, options, report = reading.names, reading.options, reading.report
+    columns = _columns(reading)
     question, context, answers, title, id_ = (
         columns[role] for role in ("question", "context", "answers", "title", "id")
     )
-    repairs = report if options.repair_offsets else None
+    offsets = Offsets(options, report)
     start_column = find_name(names, "answer_start") or find_name(names, "start") or "answer_start"
-    is_mrqa = answers == "detected_answers"
-    is_hotpot = isinstance(head[0].value.get(context), dict | list) and (
+    is_mrqa = answers == _MRQA_ANSWERS
+    is_hotpot = isinstance(reading.head[0].get(context), dict | list) and (
         "supporting_facts" in names or options.answers != "located"
     )
+    checked = ""  # the last context: one text may have thousands of questions
+
+    def text_of(row: dict[str, Any]) -> str:
+        nonlocal checked
+        if is_hotpot:
+            return hotpot.context(row, context)
+        if not checked or row.get(context) != checked:
+            checked = values.text(row, context)
+        return checked
 
     def accepted(row: dict[str, Any]) -> list[str]:
         if is_mrqa:
             return mrqa.accepted(row)
-        return [answer for answer, _ in _answers(row, answers, start_column)]
+        return [answer for answer, _ in _answers(row, answers, start_column, "")]
+
+    def located(row: dict[str, Any], text: str) -> list[Range]:
+        if is_hotpot:
+            return [hotpot.locate(row, context, values.text(row, answers))]
+        if is_mrqa:
+            return list(mrqa.ranges(values.field(row, answers), text, offsets, report))
+        found = _answers(row, answers, start_column, text)
+        return [offsets.phrase(text, answer, start) for answer, start in found]
 
     def parse(row: dict[str, Any]) -> Record:
         fields = values.text(row, question), values.optional_name(row, title)
-        text = hotpot.context(row, context) if is_hotpot else values.text(row, context)
+        text = text_of(row)
         own_id = values.optional_name(row, id_) or None
         if options.answers != "located":
             listed = accepted(row) if options.answers == "listed" else []
             return Record(own_id, text, (), fields, {"answers": listed})
-        if is_hotpot:
-            ranges = [hotpot.locate(row, context, values.text(row, answers))]
-        elif is_mrqa:
-            ranges = list(mrqa.ranges(values.field(row, answers), text, report, repairs))
-        else:
-            found = _answers(row, answers, start_column)
-            ranges = [values.locate(text, answer, start, repairs) for answer, start in found]
-        spans = [(start, end, rank) for rank, (start, end) in enumerate(ranges)]
+        spans = [(start, end, rank) for rank, (start, end) in enumerate(located(row, text))]
         spans.sort()
         if is_mrqa and options.keep_layout and row.get("answers") is not None:
             return Record(own_id, text, spans, fields, {"accepted_answers": mrqa.accepted(row)})
         return Record(own_id, text, spans, fields)
 
-    nested = "question" in head[0].place
+    nested = "question" in reading.first_place
     name = "HotpotQA" if is_hotpot else "MRQA" if is_mrqa else "SQuAD" if nested else "flat QA"
     return Shape(name, parse, columns, (*_UNDERSTOOD, start_column, "supporting_facts"))
 
 
-def _answers(row: dict[str, Any], column: str, start_column: str) -> list[tuple[str, int | None]]:
+def _columns(reading: Reading) -> dict[str, str]:
+    names, options = dict(reading.names), reading.options
+    if options.answers == "ignored":
+        names["answers"] = None
+    if options.input_format == "squad":
+        names.pop(_MRQA_ANSWERS, None)
+    if options.input_format == "mrqa" and _MRQA_ANSWERS not in names:
+        raise DataError(f"it has no {_MRQA_ANSWERS!r}, so it is not MRQA. Check --input-format.")
+    if "_task_hash" in names and "spans" in names:  # Prodigy's `answer` is its verdict
+        return resolve("qa", names, {"answers": "spans", **options.columns})
+    return resolve("qa", names, options.columns)
+
+
+def _answers(
+    row: dict[str, Any], column: str, start_column: str, context: str
+) -> list[tuple[str, int | None]]:
     """Each answer's text and claimed start."""
     if row.get("is_impossible") is True and not row.get(column):
         return []
     value = values.field(row, column)
     if isinstance(value, str) and start_column not in row and value.startswith(("{", "[")):
-        try:
-            value = orjson.loads(value)  # a table cell that holds JSON
-        except orjson.JSONDecodeError:
-            raise BadRecordError(f"{column!r} is not valid JSON: {excerpt(value)}") from None
+        if (decoded := cells.structure(value)) is None:
+            raise BadRecordError(f"{column!r} is not valid JSON: {excerpt(value)}")
+        value = decoded
     if isinstance(value, dict):
         texts, starts = values.field(value, "text"), value.get("answer_start")
         if not isinstance(texts, list):
@@ -104,16 +130,31 @@ def _answers(row: dict[str, Any], column: str, start_column: str) -> list[tuple[
                 f"{len(texts)} answer texts but {len(starts)} values of answer_start"
             )
     elif isinstance(value, list):
-        texts = [item if isinstance(item, str) else values.field(item, "text") for item in value]
-        starts = [item.get("answer_start") if isinstance(item, dict) else None for item in value]
+        pairs = [_listed_answer(item, context) for item in value]
+        texts, starts = [text for text, _ in pairs], [start for _, start in pairs]
     else:
         texts, starts = [value], [row.get(start_column)]
     if texts == [""] and (row.get("is_impossible") is True or starts in ([-1], ["-1"])):
         return []
     return [
-        (
-            values.answer_text(text),
-            None if start in (None, "") else values.integer(start, "answer_start"),
-        )
-        for text, start in zip(texts, starts, strict=True)
+        (values.answer_text(text), _start(start)) for text, start in zip(texts, starts, strict=True)
     ]
+
+
+def _listed_answer(item: Any, context: str) -> tuple[Any, Any]:
+    if isinstance(item, str):
+        return item, None
+    if not isinstance(item, dict) or "answer_start" in item or "start" not in item:
+        return values.field(item, "text"), item.get("answer_start")
+    # A span as annotation tools write it. Prodigy quotes no text, and Label Studio quotes loosely.
+    start, quoted = values.integer(item["start"], "start"), item.get("text")
+    found = context[start : values.integer(item.get("end", start), "end")]
+    if quoted is None or (isinstance(quoted, str) and values.is_quote_of(quoted, found)):
+        return found, start
+    return quoted, start
+
+
+def _start(value: Any) -> int | None:
+    if type(value) is int:
+        return value
+    return None if value in (None, "") else values.integer(value, "answer_start")

@@ -1,0 +1,65 @@
+"""brat's standoff files: NAME.txt holds a text, and NAME.ann its entities."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from augment_core.errors import DataError, excerpt
+from augment_core.readers.containers.lines import lines_of_part
+from augment_core.readers.model import Problem, Report, Row, Source
+from augment_core.readers.options import ReadOptions
+
+SUFFIX = ".ann"
+_ENTITY = re.compile(r"T\S*\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\s(.*))?")
+_OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\s")
+
+
+def read_brat(path: Path, options: ReadOptions, report: Report) -> Source:
+    """A folder of such pairs, or the one pair that an .ann file belongs to."""
+    if options.task != "ner":
+        raise DataError("it holds brat's annotations, which are for --task ner.")
+    paths = [path]
+    if path.is_dir():
+        paths = sorted(path.glob(f"[!.]*{SUFFIX}"))
+        for text in path.glob("[!.]*.txt"):
+            if not text.with_suffix(SUFFIX).exists():
+                report.tally("text", f"left out {{}} with no {SUFFIX} file.")
+    return Source("brat", _documents(paths, options, report))
+
+
+def _documents(paths: list[Path], options: ReadOptions, report: Report) -> Iterator[Row]:
+    for path in paths:
+        lines = lines_of_part(path, options, report)
+        text = "".join(lines_of_part(path.with_suffix(".txt"), options, report))
+        yield _document(path, text, [line.rstrip("\r\n") for line in lines], report)
+
+
+def _document(path: Path, text: str, lines: list[str], report: Report) -> Row:
+    spans = []
+    for number, line in enumerate(lines, 1):
+        place = f"{path.name}, line {number}"
+        if match := _ENTITY.fullmatch(line):
+            if span := _span(match, text):
+                spans.append(span)
+            else:
+                reason = "a discontinuous span, whose text is used without it"
+                report.unusable.append(Problem(report.files[-1].name, place, reason, "", line))
+        elif _OTHER_ANNOTATION.match(line):
+            report.tally("line", "passed over {} of relations, events, attributes or notes.")
+        elif line.strip():
+            return Row(place, line, f"{excerpt(line)} is no annotation of brat's")
+    return Row(path.name, {"id": path.stem, "text": text, "spans": spans})
+
+
+def _span(match: re.Match[str], text: str) -> dict[str, Any] | None:
+    label, listed, quoted = match.groups()
+    pieces = sorted(tuple(map(int, piece.split())) for piece in listed.split(";"))
+    # brat also cuts a span in pieces where it runs over a line's end.
+    if any(text[before[1] : after[0]].strip() for before, after in pairwise(pieces)):
+        return None
+    start, end = pieces[0][0], pieces[-1][1]
+    if quoted and quoted.split() == text[start:end].split():
+        quoted = text[start:end]
+    return {"start": start, "end": end, "label": label, "text": quoted}

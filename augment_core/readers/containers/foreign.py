@@ -1,0 +1,58 @@
+"""Formats that we know but do not read. Each refusal names the format, and what to export."""
+
+import re
+from collections.abc import Collection, Sequence
+
+_SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
+_BINARY = {
+    rb"\xd0\xcf\x11\xe0": f"it is an old Excel file (.xls), or one with a password. {_SAVE_AS}",
+    rb"%PDF-": "it is a PDF, which holds no labels. Export them from your annotation tool.",
+    rb"SQLite format 3": "it is an SQLite database. Export JSONL, as `prodigy db-out` does.",
+    rb"\x80[\x02-\x05]": "it is a Python pickle, which is unsafe to open. Save it as JSONL.",
+    rb"7z\xbc\xaf|Rar!\x1a": "it is an archive. Unpack it, and name the files in it.",
+}
+# By the file's first line.
+_TEXT = {
+    r"#FORMAT=WebAnno": "it is WebAnno TSV. In INCEpTION or WebAnno, export CoNLL 2002.",
+    r"<\?xml|<xmi:XMI": "it is XML, such as XMI or BioC. Export CoNLL 2002, brat or JSONL.",
+    r"(?i:<!doctype html|<html)": "it is a web page. Download the raw file that it shows.",
+    r"version https://git-lfs": "it is a Git LFS pointer, not the data. Run `git lfs pull`.",
+    r"(?i:@relation\s+[^\t]+$)(?<! O)": "it is Weka's ARFF. Save it as CSV.",
+    r"\d+\|t\|": "it is PubTator. Convert it to brat or CoNLL.",
+    r"""version: ?["']?\d\.\d|nlu:$|## intent:""": (
+        "it is Rasa's YAML or Markdown. Convert it with `rasa data convert nlu --format json`."
+    ),
+    r"T\d+\t\S+ \d+ \d+[\d ;]*\t": "it holds brat's annotations. Name the folder with the texts.",
+    r"[A-Za-z_]+ = \[": "it is Python code. Save its list with json.dump.",
+    r"(?s:.{257}ustar[\0 ])": "it is a tar archive. Unpack it, and name the files in it.",
+}
+
+
+def binary_refusal(start: bytes) -> str | None:
+    return next((refusal for opening, refusal in _BINARY.items() if re.match(opening, start)), None)
+
+
+def text_refusal(lines: Sequence[str]) -> str | None:
+    first = lines[0][:1000].strip().lstrip('"')
+    return next((refusal for opening, refusal in _TEXT.items() if re.match(opening, first)), None)
+
+
+def zip_refusal(members: Collection[str]) -> str:
+    """For a zip file that is no Excel workbook."""
+    if "content.xml" in members:
+        return f"it is an OpenDocument file. {_SAVE_AS}"
+    if any(name == "xl/workbook.bin" or name.endswith(".iwa") for name in members):
+        return f"it is a binary workbook (.xlsb or Numbers). {_SAVE_AS}"
+    if "word/document.xml" in members:
+        return "it is a Word document, which holds no labels. Put the texts and labels in a table."
+    return "it is a zip archive. Unpack it, and name the files or the folder in it."
+
+
+def conllu_refusal(lines: Sequence[str]) -> str | None:
+    """For token lines in which no column is one of tags."""
+    if sum(bool(re.match(r"\d[\d.-]*(\t[^\t]*){9}$", line)) for line in lines) <= len(lines) / 2:
+        return None
+    return (
+        "it is CoNLL-U, and entities inside its last column (MISC) are not read. "
+        "Export CoNLL 2002, or the IOB2 files of the corpus."
+    )

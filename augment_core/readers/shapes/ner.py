@@ -1,0 +1,102 @@
+"""Which kind of NER rows a file has. Names alone do not say: `ner` may hold tags or spans."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from augment_core.readers import cells
+from augment_core.readers.columns import MissingColumnError, find_name, resolve, usual_column
+from augment_core.readers.model import Shape
+from augment_core.readers.shapes import ner_spans, ner_token_spans, ner_tokens
+from augment_core.readers.shapes.reading import Reading
+
+_PRODIGY_MARKS = {"_input_hash", "_task_hash", "_view_id"}
+
+
+def shape(reading: Reading) -> Shape:
+    if reading.source.layout:
+        return ner_tokens.shape(reading, {"tokens": "tokens", "ner_tags": "ner_tags", "id": "id"})
+    if _is_prodigy(reading):
+        return _prodigy_shape(reading)
+    columns = _columns(reading)
+    words = columns.get("tokens") or columns["text"]
+    labels = columns.get("ner_tags") or columns["spans"]
+    holds_tags = _holds_tags(reading.head, words, labels)
+    if holds_tags is None and "ner_tags" in columns:
+        holds_tags = _holds_tags(reading.whole(), words, labels)
+    is_gliner = (words, labels) == ner_token_spans.GLINER_COLUMNS
+    if holds_tags or (holds_tags is None and "ner_tags" in columns and not is_gliner):
+        return ner_tokens.shape(reading, {"id": columns["id"], "ner_tags": labels, "tokens": words})
+
+    tokens: str | None
+    others = [name for name in reading.names if name not in (words, labels)]
+    if any(isinstance(cell, list) for cell in reading.cells(words)[:1]):
+        text, tokens = columns.get("text") or usual_column("ner", "text", others), words
+        if text in (None, words) or is_gliner:
+            return ner_token_spans.shape(reading, words, labels, columns["id"])
+    else:
+        text, tokens = words, find_name(others, "tokens") or find_name(others, "words")
+    roles = {"id": columns["id"], "spans": labels, "text": text}
+    # Rasa leaves the key out where there is no entity.
+    is_rasa = "intent" in reading.names and labels == "entities"
+    return ner_spans.shape(reading, roles, tokens, may_lack_spans=is_rasa)
+
+
+def _columns(reading: Reading) -> dict[str, str]:
+    """By name, but pass over a `label` that holds each text's class, as beside `slots`."""
+    columns = reading.resolve()
+    role = "ner_tags" if "ner_tags" in columns else "spans"
+    listed = reading.cells(columns[role])
+    if role in reading.options.columns or not all(map(_is_class, listed)) or not listed:
+        return columns
+    with suppress(MissingColumnError):
+        others = [name for name in reading.names if name != columns[role]]
+        return resolve("ner", others, reading.options.columns)
+    return columns
+
+
+def _is_class(value: Any) -> bool:
+    return isinstance(value, int) or (isinstance(value, str) and not cells.tag_run(value))
+
+
+def _is_prodigy(reading: Reading) -> bool:
+    """Prodigy lists tokens too, but as objects, and keeps its labels as spans."""
+    if "tokens" in reading.options.columns:
+        return False
+    firsts = [tokens[0] for tokens in reading.cells("tokens")[:1] if isinstance(tokens, list)]
+    described = any(isinstance(token, dict) for token in firsts)
+    return described or not _PRODIGY_MARKS.isdisjoint(reading.names)
+
+
+def _prodigy_shape(reading: Reading) -> Shape:
+    """An export has no `spans` where there is no entity. Other files only borrow its tokens."""
+    is_export = not _PRODIGY_MARKS.isdisjoint(reading.names) or "answer" in reading.names
+    names = dict.fromkeys([*reading.names, "spans"] if is_export else reading.names)
+    names.pop("tokens", None)
+    columns = resolve("ner", names, reading.options.columns)
+    labels = columns.get("spans") or columns["ner_tags"]
+    roles = {"id": columns["id"], "spans": labels, "text": columns.get("text") or columns["tokens"]}
+    made = ner_spans.shape(reading, roles, "tokens", may_lack_spans=is_export)
+    return made._replace(name="Prodigy") if is_export else made
+
+
+def _holds_tags(rows: Iterable[dict[str, Any]], words: str, labels: str) -> bool | None:
+    """Whether most rows have a tag for each word, or else spans. None if none has either."""
+    tagged = spanned = 0
+    for row in rows:
+        value = row.get(labels)
+        if isinstance(value, str):
+            value = cells.tag_run(value) or value.split()
+        if not isinstance(value, list | tuple) or not value:
+            continue
+        if isinstance(value[0], dict | list | tuple):
+            spanned += 1
+        elif _is_run_of_tags(value, row.get(words)):
+            tagged += 1
+    return tagged >= spanned if tagged or spanned else None
+
+
+def _is_run_of_tags(items: Any, words: Any) -> bool:
+    if not isinstance(words, str) or cells.tag_run(" ".join(map(str, items))):
+        return True
+    return 1 < len(items) == len(words.split()) and all(str(item).isdecimal() for item in items)

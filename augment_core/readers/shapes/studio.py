@@ -1,0 +1,176 @@
+"""Label Studio's exports for every task: the full JSON, and the flat JSON-MIN and CSV."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from augment_core.errors import DataError, excerpt
+from augment_core.readers import cells, values
+from augment_core.readers.columns import find_name, listing, usual_column
+from augment_core.readers.model import BadRecordError, UnusableRecordError
+from augment_core.readers.shapes.reading import Reading
+from augment_core.readers.shapes.studio_results import (
+    LABELS_BY_TASK,
+    Result,
+    annotations_key,
+    results_of,
+    unread_type,
+)
+
+# Where a task was imported as a file, the export has its address in place of its text.
+_UPLOAD = re.compile(
+    r"((https?://[^/\s]+)?/(data/(upload|local-files)|storage-data)/|upload/\d+/"
+    r"|(s3|gs|azure-blob)://)[^\n]+|https?://\S+\.txt"
+)
+_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_CHOICES = ("choices", "taxonomy", "rating")
+
+
+class _Roles(NamedTuple):
+    text: str
+    labels: str
+    takes: Callable[[Result], bool]  # whether a result is of the kind that the task reads
+
+
+_ROLES = {
+    "ner": _Roles("text", "spans", lambda result: result.is_region),
+    "qa": _Roles("context", "answers", lambda one: one.is_region or one.kind == "textarea"),
+    "classification": _Roles("text", "label", lambda r: r.kind in _CHOICES and not r.is_region),
+    "summarization": _Roles("document", "summary", lambda result: result.kind == "textarea"),
+}
+
+
+def adapt(reading: Reading) -> None:
+    """If the file is such an export, flatten its rows."""
+    if any(isinstance(row.get("data"), dict) and annotations_key(row) for row in reading.head):
+        reading.tool = "Label Studio"
+        _adapt_tasks(reading)
+    elif "annotation_id" in reading.names or {"annotator", "lead_time"} <= reading.names.keys():
+        reading.tool = "Label Studio"
+        _adapt_flat_rows(reading)
+
+
+def _adapt_tasks(reading: Reading) -> None:
+    task_name, report = reading.options.task, reading.report
+    roles = _ROLES[task_name]
+    results = [result for task in reading.whole() for result in _results_if_any(task)]
+    taken = [result for result in results if roles.takes(result)]
+    if results and not taken:
+        kinds = ", ".join(sorted({repr(result.kind) for result in results}))
+        raise DataError(
+            f"this Label Studio export has results of type {kinds}, and none for {task_name}. "
+            "Check --task."
+        )
+    field = _text_field(reading, roles.text, taken)
+    column = reading.options.columns.get(roles.labels, "annotations")
+    control = None
+    if task_name in ("classification", "summarization"):
+        control = _control(reading, roles.labels, taken)
+
+    def flatten(task: Any) -> dict[str, Any]:
+        text = _text(values.field(task, "data"), field)
+        found = []
+        for result in results_of(task, report):
+            if result.is_region and result.field not in ("", field):
+                report.tally("span", f"left out {{}} on the field {result.field!r}.")
+            elif roles.takes(result) and control in (None, result.control):
+                found.append(result)
+            else:
+                named = f" from {result.control!r}" if result.control else ""
+                report.tally("result", f"passed over {{}} of type {result.kind!r}{named}.")
+        labels = LABELS_BY_TASK[task_name](found, text, report)
+        outer = {key: item for key, item in task.items() if key not in ("data", "completions")}
+        outer.pop("annotations", None)
+        return {**outer, **task["data"], "id": task.get("id"), column: labels}
+
+    reading.adapt(flatten, {roles.text: field, roles.labels: column})
+
+
+def _results_if_any(task: dict[str, Any]) -> list[Result]:
+    with suppress(BadRecordError):
+        return list(results_of(task, None))
+    return []
+
+
+def _text_field(reading: Reading, role: str, results: list[Result]) -> str:
+    rows = [row["data"] for row in reading.head if isinstance(row.get("data"), dict)]
+    fields: dict[str, None] = {
+        name: None for row in rows for name, text in row.items() if isinstance(text, str)
+    }
+    if chosen := reading.options.columns.get(role):
+        if field := find_name(fields, chosen):
+            return field
+        raise DataError(f"--column {role}={chosen} names no column. {listing(fields)}")
+    labelled = [name for name in fields if any(result.field == name for result in results)]
+    candidates = labelled or list(fields)
+    if len(candidates) == 1:
+        return candidates[0]
+    if field := usual_column(reading.options.task, role, candidates):
+        return field
+    raise DataError(
+        f"this Label Studio export has several texts in each task. {listing(candidates)} "
+        f"Choose one with --column {role}=NAME."
+    )
+
+
+def _control(reading: Reading, role: str, results: list[Result]) -> str | None:
+    controls = dict.fromkeys(result.control for result in results)
+    chosen = reading.options.columns.get(role)
+    if control := chosen and find_name(controls, chosen):
+        return control
+    if len(controls) > 1 or (chosen and controls):
+        raise DataError(
+            f"in this Label Studio export, the {role} could come from "
+            f"{' or '.join(map(repr, controls))}. Choose with --column {role}=NAME."
+        )
+    return None
+
+
+def _text(row: Any, field: str) -> str:
+    text = values.text(row, field)
+    if _UPLOAD.fullmatch(text):
+        raise BadRecordError(
+            f"{field!r} holds the address of an uploaded file, not its text: {excerpt(text)}",
+            "put each file's text in the export, or import texts into Label Studio as JSON or CSV",
+        )
+    return text
+
+
+def _adapt_flat_rows(reading: Reading) -> None:
+    """Such a row has a column for each control, but only if the annotator used that control."""
+    task, chosen = reading.options.task, reading.options.columns
+    roles = _ROLES[task]
+    names = {name: None for row in reading.whole() for name in row if name not in _BOOKKEEPING}
+    found = {
+        role: find_name(names, chosen[role]) if role in chosen else usual_column(task, role, names)
+        for role in (roles.text, roles.labels)
+    }
+    field, column = found.values()
+    rest = [name for name in names if name not in found.values()]
+    if field and not column and roles.labels not in chosen and len(rest) == 1:
+        column = rest[0]
+    if field and column:
+        flatten = partial(_flat_row, task, field, column)
+        reading.adapt(flatten, {roles.text: field, roles.labels: column})
+
+
+def _flat_row(task: str, field: str, column: str, row: Any) -> dict[str, Any]:
+    _text(row, field)
+    given = row.get(column)
+    if given in (None, ""):
+        if row.get("annotation_id", row.get("annotator")) in (None, ""):
+            raise UnusableRecordError("it has no finished annotation")
+        if task == "summarization":
+            raise UnusableRecordError("no summary was written for it")
+        given = []
+    elif (decoded := cells.structure(given)) is not None:
+        given = decoded
+    for span in given if isinstance(given, list) else ():
+        kinds = [key for key in span if key.endswith("labels")] if isinstance(span, dict) else []
+        if kinds and "labels" not in kinds:
+            raise unread_type(kinds[0])
+    if task == "classification" and not isinstance(given, dict):
+        given = {"choices": given if isinstance(given, list) else [given]}
+    return {**row, column: given}

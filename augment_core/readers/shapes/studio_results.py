@@ -1,0 +1,119 @@
+"""The results in a Label Studio annotation, and the labels that they give each task."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from augment_core.readers import values
+from augment_core.readers.columns import find_name
+from augment_core.readers.model import BadRecordError, Report, UnusableRecordError
+
+
+class Result(NamedTuple):
+    kind: str
+    control: str  # the name of the control that made it
+    field: str  # of the task's data, where that is known
+    value: dict[str, Any]
+
+    @property
+    def is_region(self) -> bool:
+        return self.kind.endswith("labels") or "start" in self.value
+
+
+def results_of(task: Any, report: Report | None) -> Iterator[Result]:
+    """Those of the task's first finished annotation."""
+    key = annotations_key(task) or "annotations"
+    done = [
+        values.items(values.field(annotation, "result"), "result")
+        for annotation in values.items(values.field(task, key), key)
+        if not (isinstance(annotation, dict) and annotation.get("was_cancelled"))
+    ]
+    if not done:
+        raise UnusableRecordError("it has no finished annotation")
+    if len(done) > 1 and report:
+        report.note("where a text has several annotations, the first is used.")
+    for result in done[0]:
+        if not isinstance(result, dict):
+            raise values.wrong("result", result, "a list of objects")
+        kind, value = str(result.get("type", "labels")).lower(), result.get("value") or {}
+        if not isinstance(value, dict):
+            raise values.wrong("value", value, "an object")
+        field = _field_of(result.get("to_name"), value, values.field(task, "data"))
+        yield Result(kind, str(result.get("from_name", "")), field, value)
+
+
+def annotations_key(task: dict[str, Any]) -> str | None:
+    return next((key for key in ("completions", "annotations") if key in task), None)
+
+
+def _field_of(to_name: Any, value: dict[str, Any], data: Any) -> str:
+    """`to_name` names a part of the page, which is mostly named after the field that it shows."""
+    if not isinstance(data, dict):
+        raise values.wrong("data", data, "an object")
+    named = find_name(data, str(to_name))
+    start, end, quoted = (value.get(key) for key in ("start", "end", "text"))
+    if type(start) is not int or type(end) is not int or not isinstance(quoted, str):
+        return named or ""
+    quoting = [
+        name
+        for name, text in data.items()
+        if isinstance(text, str) and values.is_quote_of(quoted, text[start:end])
+    ]
+    if len(quoting) == 1 and to_name and not named:
+        return str(quoting[0])
+    return named or ""
+
+
+def _spans(results: list[Result], text: str, report: Report) -> list[dict[str, Any]]:
+    spans = [result.value for result in results if result.kind == "labels"]
+    places = {str((span.get("start"), span.get("end"))) for span in spans}
+    for kind, _, _, value in results:
+        if kind == "labels":
+            continue
+        if str((value.get("start"), value.get("end"))) not in places:
+            raise unread_type(kind)
+        report.tally("result", f"passed over {{}} of type {kind!r}.")  # a remark on a span
+    return spans
+
+
+def unread_type(kind: str) -> BadRecordError:
+    return BadRecordError(
+        f"it has a span of type {kind!r}, and only those of type 'labels' are read",
+        "label plain text with Label Studio's <Text> and <Labels> tags",
+    )
+
+
+def _answers(results: list[Result], text: str, report: Report) -> list[dict[str, Any]]:
+    if regions := [result for result in results if result.is_region]:
+        return _spans(regions, text, report)
+    typed = [{"text": one} for result in results for one in _typed(result)]
+    if not typed:
+        report.tally("task", "read {} with no answer marked as unanswerable.")
+    return typed
+
+
+def _typed(result: Result) -> list[Any]:
+    typed = values.field(result.value, "text")
+    return typed if isinstance(typed, list) else [typed]
+
+
+def _choices(results: list[Result], text: str, report: Report) -> dict[str, list[Any]]:
+    chosen: list[Any] = []
+    for kind, _, _, value in results:
+        given = values.field(value, kind)
+        for one in given if isinstance(given, list) else [given]:
+            chosen.append(" > ".join(map(str, one)) if isinstance(one, list) else one)
+    return {"choices": chosen}
+
+
+def _summary(results: list[Result], text: str, report: Report) -> str:
+    if not (typed := [one for result in results for one in _typed(result)]):
+        raise UnusableRecordError("no summary was written for it")
+    return "\n".join(values.string(one, "text") for one in typed)
+
+
+LABELS_BY_TASK: dict[str, Callable[[list[Result], str, Report], Any]] = {
+    "ner": _spans,
+    "qa": _answers,
+    "classification": _choices,
+    "summarization": _summary,
+}

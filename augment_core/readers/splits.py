@@ -1,0 +1,43 @@
+"""Choosing one split among a data set's files, an object's keys or a workbook's sheets."""
+
+import re
+from collections.abc import Collection
+
+from augment_core.errors import DataError
+from augment_core.readers.columns import find_name
+from augment_core.readers.model import Report
+
+_SPLIT_BY_WORD = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "devel", "testa"), "validation"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation", "testb"), "test"),
+}
+
+
+def split_in(name: str) -> str:
+    """The split that a name such as "eng.testa" speaks of. "train_dev" is a split of its own."""
+    words = re.findall("[a-z]+", name.lower())
+    return "+".join(dict.fromkeys(filter(None, map(_SPLIT_BY_WORD.get, words))))
+
+
+def choose_split(names: Collection[str], wanted: str | None) -> str:
+    """The wanted one of these, in any usual spelling. By default, the only one or else train."""
+    if wanted is None and len(names) == 1:
+        return next(iter(names))
+    if exact := find_name(names, wanted or "train"):
+        return exact
+    usual = _SPLIT_BY_WORD.get((wanted or "train").lower())
+    alike = [name for name in names if _SPLIT_BY_WORD.get(name.lower()) == usual]
+    alike = alike or [name for name in names if split_in(name) == usual]
+    if usual and len(alike) == 1:
+        return alike[0]
+    fault = f"it has no split {wanted!r}" if wanted else "it has several parts, and none is train"
+    raise DataError(f"{fault}. Choose one of {', '.join(names)} with --split.")
+
+
+def take_split(names: Collection[str], wanted: str | None, report: Report) -> str:
+    """Choose a split of the file that is being read, and say so if that was our choice."""
+    report.files[-1].split = split = choose_split(names, wanted)
+    if len(names) > 1 and wanted is None:
+        report.note(f"read the {split} split; --split picks another.")
+    return split
