@@ -108,6 +108,17 @@ def test_rare_entity_types_reach_every_set(split):
         assert len({tag for row in part for tag in row["ner_tags"]}) == 5
 
 
+def test_long_documents_are_spread_by_their_numbers_of_entities(split):
+    counts = [1] * 15 + [30] * 5
+    rows = [
+        {"tokens": [f"w{at}"] * count, "ner_tags": ["B-LAW"] * count}
+        for at, count in enumerate(counts)
+    ]
+    for seed in range(5):
+        dev = split(rows, "ner", "--seed", seed)["dev"]
+        assert sorted(len(row["tokens"]) for row in dev) == [1, 1, 1, 30]
+
+
 def test_the_table_and_the_json_give_the_files_counts(cli, tmp_path):
     path = write_jsonl(tmp_path / "all.jsonl", intents())
     flags = ("split", path, "--task", "classification", "--overwrite", "-o", tmp_path / "sets")

@@ -11,7 +11,7 @@ from augment_core.tasks import Task
 
 class Group(NamedTuple):
     positions: list[int]
-    labels: Counter[str]  # how many of its examples have each class or entity type
+    labels: Counter[str]  # its examples of each class, or its entities of each type
 
 
 def find_groups(corpus: Corpus, task: Task, column: str | None) -> list[Group]:
@@ -38,8 +38,15 @@ def find_groups(corpus: Corpus, task: Task, column: str | None) -> list[Group]:
     for position in range(len(corpus)):
         group = groups.setdefault(root(position), Group([], Counter()))
         group.positions.append(position)
-        group.labels.update(task.labels_of(corpus, position))
+        group.labels.update(_label_counts(corpus, task, position))
     return list(groups.values())
+
+
+def _label_counts(corpus: Corpus, task: Task, position: int) -> dict[str, int]:
+    """A class counts once, and an entity type once for each of its spans."""
+    labels = task.labels_of(corpus, position)
+    spans = [label for _, _, label in corpus.spans_of(position)] if labels else []
+    return {label: max(1, spans.count(label)) for label in labels}
 
 
 def _text_keys(corpus: Corpus) -> Iterator[int]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError, UsageError, excerpt, plural
-from augment_core.job import Job, load_recipe, make_job
+from augment_core.job import Job, make_job
 from augment_core.readers.model import Report
+from augment_core.recipe import load_recipe
 from augment_core.settings import Settings
 from augment_core.splitting.groups import Group, find_groups
 from augment_core.splitting.reading import load_with_all_columns
@@ -30,7 +31,7 @@ class Split(NamedTuple):
     report: Report
     groups: int
     positions: dict[str, list[int]]  # by part: train, and then dev and test if they were asked for
-    labels: dict[str, Counter[str]]  # by part: the examples that have each class or entity type
+    labels: dict[str, Counter[str]]  # by part: the count of each class or entity type
 
     def job_of(self, part: str) -> Job:
         return copying_job(self.corpus.select(np.array(self.positions[part])), self.settings)
@@ -80,12 +81,9 @@ def make_split(
             f"The input cannot make {len(wanted)} sets. {_linked(group)} stay together, "
             f"and that leaves {plural(len(groups), 'group')}."
         )
-    sides = choose_sides(groups, list(wanted.values()), settings.seed)
-    positions = dict(zip(wanted, sides, strict=True))
-    labels = {
-        part: Counter(label for at in side for label in task.labels_of(corpus, at))
-        for part, side in positions.items()
-    }
+    sides = dict(zip(wanted, choose_sides(groups, [*wanted.values()], settings.seed), strict=True))
+    positions = {part: side.positions for part, side in sides.items()}
+    labels = {part: side.labels for part, side in sides.items()}
     _note_sizes(positions, wanted, groups, group, report)
     _note_missing_labels(labels, report)
     return Split(corpus, settings, report, len(groups), positions, labels)

@@ -12,8 +12,7 @@ from typing import Any
 from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError
 from augment_core.loading import load_corpus
-from augment_core.readers.model import Report
-from augment_core.readers.sources import STDIN
+from augment_core.readers.model import STDIN, Report
 from augment_core.settings import Settings
 
 

@@ -7,26 +7,36 @@ swaps then mend what that order got wrong.
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from augment_core.draws import Draws, permutation, row_seeds
 from augment_core.splitting.groups import Group
 
 # What a side's faults cost, from the worst down. A label that is off by one costs about 1.
-_EMPTY_SIDE = 1e9
-_WRONG_SIZE = 1e4  # for each example
+_EMPTY_SIDE = 1e15
+_WRONG_SIZE = 1e7  # for each example
 _LABEL_NOT_IN_TRAIN = 100
 _LABEL_NOT_HELD_OUT = 2
 
 _TRIES_PER_GROUP = 200
 _MOST_TRIES = 30_000
+_NOTHING = Group([], Counter())
+
+
+class _Whole(NamedTuple):
+    """What there is to share out."""
+
+    examples: int
+    slack: int  # by how much a side may miss its size, to get its labels right: under one group
+    totals: Counter[str]
+    holders: Counter[str]  # how many groups have each label
 
 
 class _Side:
-    def __init__(self, wanted: int, share: float, totals: Counter[str], slack: int, is_train: bool):
+    def __init__(self, wanted: int, whole: _Whole, *, is_train: bool) -> None:
         self.groups: list[Group] = []
-        self._size, self._wanted, self._slack = 0, wanted, slack
+        self._size, self._wanted, self._whole = 0, wanted, whole
         self._counts: Counter[str] = Counter()
-        self._wanted_counts = {label: total * share for label, total in totals.items()}
         self._absence = _LABEL_NOT_IN_TRAIN if is_train else _LABEL_NOT_HELD_OUT
 
     def add(self, group: Group) -> None:
@@ -41,10 +51,13 @@ class _Side:
         self._size -= len(group.positions)
         self._counts.subtract(group.labels)
 
+    def as_one_group(self) -> Group:
+        return Group(sorted(at for group in self.groups for at in group.positions), +self._counts)
+
     def fit(self, group: Group) -> tuple[int, float, float]:
         """Lowest for the best side: one with room, that needs the labels, and is least full."""
         size = self._size + len(group.positions)
-        overflow = max(0, size - self._wanted - self._slack)
+        overflow = max(0, size - self._wanted - self._whole.slack)
         return overflow, self._label_change(group.labels), size / self._wanted
 
     def change(self, gained: Group, lost: Group) -> float:
@@ -58,7 +71,7 @@ class _Side:
     def _size_cost(self, size: int) -> float:
         if not size:
             return _EMPTY_SIDE
-        beyond_slack = max(0, abs(size - self._wanted) - self._slack)
+        beyond_slack = max(0, abs(size - self._wanted) - self._whole.slack)
         return _WRONG_SIZE * beyond_slack + _misfit(size, self._wanted)
 
     def _label_change(self, changes: dict[str, int]) -> float:
@@ -69,7 +82,13 @@ class _Side:
         )
 
     def _label_cost(self, label: str, count: int) -> float:
-        return _misfit(count, self._wanted_counts[label]) + (0 if count else self._absence)
+        total = self._whole.totals[label]
+        misfit = _misfit(count, total * self._wanted / self._whole.examples)
+        if count:
+            return misfit
+        # A label that comes in lumps fits worse wherever it goes, so its absence must weigh more.
+        lump = total / self._whole.holders[label]
+        return misfit + self._absence * lump * lump
 
 
 def _misfit(count: int, wanted: float) -> float:
@@ -77,22 +96,19 @@ def _misfit(count: int, wanted: float) -> float:
     return (count - wanted) * (count - wanted) / math.sqrt(max(wanted, 1))
 
 
-def choose_sides(groups: Sequence[Group], sizes: Sequence[int], seed: int) -> list[list[int]]:
-    """The positions on each side, in input order. The first of the `sizes` is the train set's."""
+def choose_sides(groups: Sequence[Group], sizes: Sequence[int], seed: int) -> list[Group]:
+    """Each side as one group, in input order. The first of the `sizes` is the train set's."""
     totals: Counter[str] = Counter()
     for group in groups:
         totals.update(group.labels)
     examples = sum(sizes)
-    # Where groups are large, a side may miss its size by part of one to get its labels right.
-    slack = examples // len(groups) - 1
-    sides = [
-        _Side(size, size / examples, totals, slack, is_train=number == 0)
-        for number, size in enumerate(sizes)
-    ]
+    holders = Counter(label for group in groups for label in group.labels)
+    whole = _Whole(examples, examples // len(groups) - 1, totals, holders)
+    sides = [_Side(size, whole, is_train=number == 0) for number, size in enumerate(sizes)]
 
     def hardest_first(group: Group) -> tuple[bool, int]:
         fits_anywhere = len(group.positions) <= max(1, min(sizes) // 4)
-        return fits_anywhere, min((totals[label] for label in group.labels), default=examples + 1)
+        return fits_anywhere, min((holders[label] for label in group.labels), default=examples + 1)
 
     shuffled = [groups[index] for index in permutation(len(groups), seed, "split")]
     for group in sorted(shuffled, key=hardest_first):
@@ -102,10 +118,7 @@ def choose_sides(groups: Sequence[Group], sizes: Sequence[int], seed: int) -> li
     for _ in range(min(_TRIES_PER_GROUP * len(groups), _MOST_TRIES)):
         giver, taker = draws.sample(sides, 2)
         _try_exchange(giver, taker, draws)
-    return [sorted(at for group in side.groups for at in group.positions) for side in sides]
-
-
-_NOTHING = Group([], Counter())
+    return [side.as_one_group() for side in sides]
 
 
 def _try_exchange(giver: _Side, taker: _Side, draws: Draws) -> None:
