@@ -16,7 +16,6 @@ QA = {"task": "qa", "method": "mosaic"}
 COPY = {"task": "classification", "method": "none", "shuffle": False}
 
 
-@pytest.mark.xfail(reason="not yet supported", strict=False)
 def test_data_frames_and_streams_give_the_rows_of_the_file(datasets):
     rows = read_jsonl(FLAT)
     sources = (

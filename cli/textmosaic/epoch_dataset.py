@@ -14,7 +14,9 @@ from textmosaic.calls import naming_keywords, prepare_job, row_notices, warn
 from textmosaic.python_data import Data
 
 _ROWS_CHECKED = 10_000  # of epoch 0, for the warnings that `augment` gives about all its rows
-_MOST_AHEAD = 256
+# A block of rows costs little more than one, so a row's neighbours are made with it, and wait.
+_BLOCK = 64
+_MOST_WAITING = 16_000
 
 
 class EpochDataset:
@@ -38,8 +40,7 @@ class EpochDataset:
         # In shared memory, so that set_epoch reaches a DataLoader's persistent workers too.
         self._number: Any = multiprocessing.RawValue("q", 0)
         self._made: Epoch | None = None
-        self._ahead: dict[int, Row] = {}  # rows made with an earlier one, by index
-        self._in_order = range(0)  # the latest indices that were asked for one after another
+        self._waiting: dict[int, Row] = {}  # by index
         with naming_keywords():
             self._job, notices = prepare_job(
                 data, dict(options, task=task, method=method, epochs=1)
@@ -63,20 +64,21 @@ class EpochDataset:
     def __getitem__(self, index: int) -> Any:
         epoch = self._current()
         index = range(len(epoch))[operator.index(index)]
-        first = self._in_order.start if index == self._in_order.stop else index
-        self._in_order = range(first, index + 1)
-        if (row := self._ahead.pop(index, None)) is None:
-            # A row costs far less in a batch. The longer the reading goes in order, the more of
-            # the next rows are made with this one.
-            stop = index + min(len(self._in_order), _MOST_AHEAD)
+        if index not in self._waiting:
+            if len(self._waiting) > _MOST_WAITING:
+                self._waiting.clear()
+            start = index - index % _BLOCK
             with naming_keywords():
-                row, *later = epoch.dicts(index, stop)
-            self._ahead = dict(enumerate(later, index + 1))
-        return self._finish(row)
+                self._waiting.update(enumerate(epoch.dicts(start, start + _BLOCK), start))
+        return self._finish(self._waiting.pop(index))  # popped, since the caller may change it
 
     def __getitems__(self, indices: Iterable[int]) -> list[Any]:
         """Several rows at once, as a DataLoader asks for them."""
-        return [self[index] for index in indices]
+        epoch = self._current()
+        every_index = range(len(epoch))
+        with naming_keywords():
+            rows = epoch.dicts_at([every_index[operator.index(index)] for index in indices])
+        return list(map(self._finish, rows))
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._finish, self._current().dicts())
@@ -84,7 +86,7 @@ class EpochDataset:
     def __getstate__(self) -> dict[str, Any]:
         # Shared memory can only be handed to a process as it starts. Other copies stand alone.
         number = self._number if get_spawning_popen() else self.epoch
-        return {**vars(self), "_number": number, "_made": None, "_ahead": {}}
+        return {**vars(self), "_number": number, "_made": None, "_waiting": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -93,7 +95,7 @@ class EpochDataset:
 
     def _current(self) -> Epoch:
         if self._made is None or self._made.number != self.epoch:
-            self._made, self._ahead = Epoch(self._job, self.epoch), {}
+            self._made, self._waiting = Epoch(self._job, self.epoch), {}
         return self._made
 
     def _finish(self, row: Row) -> Any:
