@@ -121,7 +121,6 @@ def test_files_are_found_beside_the_folder_and_one_file_takes_its_own_format(
 @pytest.mark.parametrize(
     ("name", "remedy"), [("reviews.csv", "Name the input"), ("words.tsv", "--method")]
 )
-@pytest.mark.xfail(reason="not yet supported", strict=False)
 def test_a_missing_or_changed_file_stops_a_repeat(name, remedy, first_run, cli):
     with Path(name).open("a") as file:
         file.write("more\twords,positive\n")
@@ -132,7 +131,6 @@ def test_a_missing_or_changed_file_stops_a_repeat(name, remedy, first_run, cli):
         assert (result.out, remedy in result.err) == ("", True)
 
 
-@pytest.mark.xfail(reason="not yet supported", strict=False)
 def test_another_input_may_be_named_and_is_pointed_out(first_run, cli):
     Path("other.csv").write_text("text,label\nA quiet room.,positive\n")
     result = cli("augment", "other.csv", "--config", "first", "-q")
@@ -144,6 +142,8 @@ def test_another_input_may_be_named_and_is_pointed_out(first_run, cli):
     ("settings", "flag"),
     [
         ({"spacy_model": "this"}, "--spacy-model"),
+        ({"llm": "somebody/model"}, "--llm"),
+        ({"llm_url": "http://127.0.0.1:9/v1"}, "--llm-url"),
         ({"tokenizer": "somebody/not-on-this-machine"}, "--tokenizer"),
         ({"method": "sr:synonyms=first/../words.tsv"}, "--method"),
         ({"labels": "first/README.md"}, "--labels"),

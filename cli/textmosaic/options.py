@@ -12,6 +12,7 @@ from typer import Argument, Context, Option
 from augment_core.declare import (
     COMMON,
     LENGTH,
+    MODELS,
     READING,
     ROWS,
     declaration_of,
@@ -29,7 +30,7 @@ Command = Callable[..., None]
 READ_SETTINGS = tuple(declared(ReadSettings))
 ALL_SETTINGS = tuple(declared(Settings))
 REQUIRED = ("task", "method")
-_GROUPS = (COMMON, ROWS, LENGTH, READING)  # in the order that --help shows them
+_GROUPS = (COMMON, ROWS, LENGTH, MODELS, READING)  # in the order that --help shows them
 
 
 def option(

@@ -6,7 +6,6 @@ files are bare names to look for nearby, and `check_repeat` compares their hashe
 
 import glob
 import hashlib
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ import orjson
 from augment_core import manifest
 from augment_core.declare import declaration_of, declared, default_of, flag_of
 from augment_core.errors import DataError, UsageError, excerpt, unknown
+from augment_core.methods import METHODS
 from augment_core.repeating import HASH_SUFFIX
 from augment_core.settings import Settings
 
@@ -27,8 +27,6 @@ _GUARDED = {
     "llm": "may download a model",
 }
 _FOLDER_LAYOUT = ("format", "shard_size")
-_FILE_OPTION = re.compile(r"\b(synonyms|names)\s*=([^,+]*)", re.IGNORECASE)
-_MODEL_OPTION = re.compile(r"\bmodel\s*=", re.IGNORECASE)
 
 
 class RecordedRun:
@@ -101,9 +99,7 @@ class RecordedRun:
         if key in _GUARDED:
             raise self._refusal(key, value, _GUARDED[key])
         if key == "method":
-            if _MODEL_OPTION.search(value):
-                raise self._refusal(key, value, _GUARDED["llm"])
-            return _FILE_OPTION.sub(self._with_file_found, value)
+            return "+".join(self._checked_step(step, given) for step in value.split("+"))
         if not declaration_of(field).may_name_file or not isinstance(value, str):
             return value
         if found := self._find(value):
@@ -115,10 +111,32 @@ class RecordedRun:
             f"and a manifest starts no download. Give {flag_of(field)} yourself."
         )
 
-    def _with_file_found(self, option: re.Match[str]) -> str:
-        key, name = option.groups()
-        if found := self._find(name.strip()):
-            return f"{key}={found}"
+    def _checked_step(self, step: str, given: Collection[str]) -> str:
+        """The step with the path of each file that it names."""
+        recipe = self._settings["method"]
+        name, _, options = step.partition(":")
+        method = METHODS.get(name.strip().lower().replace("_", "-"))
+        if method is None:
+            return step  # a plugin's, or a mistake that reading the recipe will name
+        # A recorded --llm is refused by itself. Without one, the method has a model of its own.
+        if method.uses_model and not self._settings.get("llm") and "llm" not in given:
+            raise self._refusal("method", recipe, _GUARDED["llm"])
+        checked = []
+        for text in options.split(","):
+            key, _, value = (part.strip() for part in text.partition("="))
+            key = key.lower()
+            if key in method.defaults and value != str(method.defaults[key]):
+                option = method.option(key)
+                if key == "model" or not option.decides_rows:
+                    raise self._refusal("method", recipe, f"names a {key}")
+                if option.is_input:
+                    text = f"{key}={self._file_of_option(key, value)}"
+            checked.append(text)
+        return f"{name}:{','.join(checked)}"
+
+    def _file_of_option(self, key: str, name: str) -> str:
+        if found := self._find(name):
+            return found
         raise UsageError(
             f"{self._path} records {key}={excerpt(name)}, which is not nearby. "
             f"Give --method {self._settings['method']!r} with that file's path."
@@ -139,8 +157,7 @@ class RecordedRun:
         """What has this bare name: here, beside or in the manifest's folder, or a little below."""
         if name in ("", "..") or Path(name).name != name:
             return
-        folder = self._path.absolute().parent
-        roots = dict.fromkeys([Path(), folder.parent, folder])
+        roots = dict.fromkeys([Path(), self._path.parent / "..", self._path.parent])
         for depth in ("", "*/", "*/*/"):
             for root in roots:
                 pattern = f"{glob.escape(str(root))}/{depth}{glob.escape(name)}"
