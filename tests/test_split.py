@@ -147,7 +147,7 @@ def test_a_column_that_cannot_be_carried_is_named_and_the_others_stay(cli, tmp_p
     rows = [row | {"mixed": [1, "a", {}][at % 3] or [2]} for at, row in enumerate(intents())]
     path = write_jsonl(tmp_path / "all.jsonl", rows)
     result = cli("split", path, "--task", "classification", "-o", tmp_path / "sets", "-q")
-    assert "cannot be carried: 'mixed'." in result.err
+    assert "Columns left out: 'mixed'." in result.err
     assert all(row["client"] for row in read_jsonl(tmp_path / "sets/dev.jsonl"))
 
 

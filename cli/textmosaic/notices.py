@@ -20,4 +20,4 @@ def columns_not_carried(report: Report) -> list[str]:
     if not report.left_out:
         return []
     names = ", ".join(map(excerpt, report.left_out))
-    return [f"Left out the columns that cannot be carried: {names}. --keep NAME says why."]
+    return [f"Columns left out: {names}. --keep NAME carries one, or says why it cannot."]
