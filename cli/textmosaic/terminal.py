@@ -94,6 +94,7 @@ class Bar:
         self._progress: Any = None
 
     def start(self, rows: int) -> None:
+        self.stop()  # one run may count several things in turn, such as requests and then rows
         if self._hidden or _quiet or not sys.stderr.isatty():
             return
         from rich import progress
@@ -116,9 +117,17 @@ class Bar:
         if self._progress:
             self._progress.update(self._task, advance=rows, refresh=True)
 
+    def announce(self, text: str) -> None:
+        """A line that cannot wait for the end of the run. It appears above a live bar."""
+        if progress := self._progress:
+            progress.console.print(plain(text), soft_wrap=True)
+        else:
+            tell(text)
+
     def stop(self) -> None:
         if self._progress:
             self._progress.stop()
+            self._progress = None
 
 
 @contextmanager
