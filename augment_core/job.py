@@ -21,6 +21,7 @@ from augment_core.repeating import check_repeat
 from augment_core.resources.budget import Budget
 from augment_core.resources.originals import Originals
 from augment_core.resources.partners import Partners
+from augment_core.resources.protection import Protection
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.spec import Progress, Resource, Supplies
 from augment_core.resources.tokenizer import Tokenizer
@@ -168,5 +169,5 @@ def _ready(recipe: Recipe, number: int, supplies: Supplies) -> ReadyStep:
 def _context(
     supplies: Supplies, needs: Iterable[type[Resource]], options: Mapping[str, Any]
 ) -> Context:
-    resources = {kind: supplies.get(kind, options) for kind in needs}
+    resources = {kind: supplies.get(kind, options) for kind in (Protection, *needs)}
     return Context(supplies.task, supplies.corpus, resources)

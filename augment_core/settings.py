@@ -1,7 +1,8 @@
 """Everything that decides which rows a run makes. The reading settings are inherited."""
 
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from augment_core.readers.options import ReadOptions, ReadSettings
 from augment_core.tasks import TASKS
 
 MOST_EPOCHS = 10_000
+_FILE_NAME = re.compile(r"[^,]*\.(txt|csv|tsv|list)", re.IGNORECASE)  # a missing one is no word
 
 
 def _count(flag: str, most: int = 2**31 - 1) -> Callable[[int], int]:
@@ -36,6 +38,18 @@ def _sample(given: object) -> int | str:
     if re.fullmatch(r"[0-9]*\.?[0-9]+%", text) and 0 < float(text[:-1]) <= 100:
         return text
     raise UsageError(f"--sample takes a count such as 64, or a share such as 40%, not {text!r}.")
+
+
+def _protected_words(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Words and phrases, parted by commas or, in a file, by commas or lines."""
+    if isinstance(given, str):
+        if os.path.isfile(given) or _FILE_NAME.fullmatch(given):  # noqa: PTH113
+            try:
+                given = Path(given).read_text(encoding="utf-8-sig")
+            except (OSError, ValueError) as error:
+                raise UsageError(f"--protect {given} cannot be read as UTF-8: {error}") from error
+        given = re.split("[,\n]", given)
+    return tuple(dict.fromkeys(" ".join(words.split()) for words in given if words.strip()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +77,14 @@ class Settings(ReadSettings):
     keep_original: bool = setting(False, "Each epoch also holds every example unchanged.", ROWS)
     shuffle: bool = setting(
         True, "Each epoch in its own order, or the same rows in input order.", ROWS
+    )
+    protect: tuple[str, ...] = setting(
+        (),
+        "Words that no method edits: a comma list, a file, or negations.",
+        ROWS,
+        metavar="WORDS",
+        may_name_file=True,
+        tidy=_protected_words,
     )
     max_length: int | None = setting(
         None,

@@ -19,9 +19,9 @@ _UNSPACED_BLOCKS = (
     *((0x3400, 0x9FFF), (0xF900, 0xFAFF), (0xFF01, 0xFF9F), (0x20000, 0x323AF)),
 )
 _BLOCKS_WITH_MARKS = ((0x300, 0x36F), (0xE00, 0x109F), (0x1780, 0x17FF), (0x302A, 0x309A))
-has_unspaced = re.compile(
-    f"[{''.join(f'{chr(first)}-{chr(last)}' for first, last in _UNSPACED_BLOCKS)}]"
-).search
+_UNSPACED_RANGES = "".join(f"{chr(first)}-{chr(last)}" for first, last in _UNSPACED_BLOCKS)
+has_unspaced = re.compile(f"[{_UNSPACED_RANGES}]").search
+SPACED_LETTER = rf"[^\W_{_UNSPACED_RANGES}]"  # a pattern for what goes on with a word before it
 # MRQA's markers and mask tokens are structure, not language.
 MARKER = re.compile(r"\[(?:PAR|DOC|TLE|SEP|MASK)\]|<mask>|<extra_id_\d+>")
 

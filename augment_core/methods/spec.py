@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
 from augment_core.methods.options import OPTIONS, Option
 from augment_core.ragged import Ragged
+from augment_core.resources.protection import Protection
 from augment_core.resources.spec import R, Resource
 from augment_core.rows import LABEL, Rows
 from augment_core.tasks import Task
@@ -36,11 +38,15 @@ class Context:
         return cast(R, self.resources[kind])
 
     def protected(self, example: Example) -> Sequence[Span]:
-        """The ranges that no edit may touch, in order."""
-        return self.task.protected(example)
+        """The ranges that no edit may touch, in order: labels, and the words of --protect."""
+        spans, words = self.task.protected(example), self[Protection].ranges(example)
+        return sorted([*spans, *words], key=itemgetter(0, 1)) if words else spans
 
     def protected_in(self, rows: Rows) -> Ragged:
-        """`protected` for a batch."""
+        """`protected` for a batch, in which only each range's start and end count."""
+        if self[Protection]:
+            listed = [[span[:2] for span in self.protected(one)] for one in rows.examples()]
+            return Ragged.from_lists(listed, 2)
         if self.task.protect != "first":
             return rows.spans
         row, spans = rows.spans.flat()

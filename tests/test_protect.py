@@ -1,0 +1,49 @@
+"""--protect."""
+
+import re
+
+import pytest
+
+from checks import recipes
+from support import ner_row, qa_row
+from textmosaic import UsageError, augment
+
+TEXT = "Hello there. Please do NOT cancel my big order. Thanks a lot. I can’t pay it now. Bye then."
+ROWS = {
+    "classification": [{"text": f"{TEXT} {n}", "label": "a"} for n in range(30)],
+    "qa": [qa_row(n, f"{TEXT} x{n}x", f"x{n}x") for n in range(30)],
+    "ner": [ner_row(f"{TEXT.replace('.', ' .')} x{n}/B-X") for n in range(30)],
+}
+
+
+def text_of(row):
+    return row.get("text") or row.get("context") or " ".join(row["tokens"])
+
+
+def texts(text, method, **options):
+    rows = [{"text": text, "label": 0}] * 40
+    return {row["text"] for row in augment(rows, task="classification", method=method, **options)}
+
+
+@pytest.mark.parametrize("max_length", [None, 18])
+@pytest.mark.parametrize(
+    ("task", "recipe"), [(task, recipe) for task in ROWS for recipe in recipes(task)]
+)
+def test_protected_words_survive_every_method(task, recipe, max_length):
+    options = {"protect": "negations, big order", "max_length": max_length}
+    for row in augment(ROWS[task], task=task, method=recipe, **options):
+        for kept in ("NOT", "can’t", "big order"):
+            assert re.search(rf"\b{kept}\b", text_of(row))
+
+
+def test_only_whole_words_are_protected():
+    assert texts("no notes, nobody's piano", "rd:alpha=1", protect="no") == {"no,"}
+    assert texts("请不要取消", "rd:alpha=1", protect=["不要"]) == {"不要"}
+
+
+def test_the_words_may_come_from_a_file(tmp_path):
+    (path := tmp_path / "words").write_bytes("\ufeffC++\r\n\r\nNew  York,won't\r\n".encode())
+    made = texts("I won’t use c++ in new york today", "rd:alpha=1", protect=str(path))
+    assert made == {"won’t c++ new york"}
+    with pytest.raises(UsageError, match=r"missing\.txt cannot be read"):
+        texts("a", "rd", protect="missing.txt")
