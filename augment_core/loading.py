@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.store import Corpus, store
 from augment_core.errors import DataError, plural
 from augment_core.readers import raise_problems, read_records
+from augment_core.readers.columns import ROLES
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
@@ -26,11 +28,24 @@ def load_corpus(
     inputs: Iterable[Any], settings: Settings, report: Report, *, keep_layout: bool = False
 ) -> Corpus:
     """The examples to work on. Bad records stop it, unless the settings skip them."""
-    corpus = read_corpus(inputs, replace(settings.reading, keep_layout=keep_layout), report)
+    options, match = replace(settings.reading, keep_layout=keep_layout), settings.match
+    if match and match.lower() in ROLES[settings.task]:
+        match = match.lower()  # such as the label, whatever the file calls it
+    elif match:
+        options = replace(options, keep=(*options.keep, match))
+    try:
+        corpus = read_corpus(inputs, options, report)
+    except DataError as error:
+        if match and match not in settings.keep:
+            error.args = (str(error).replace(f"--keep {match} ", f"--match {match} "),)
+        raise
     if settings.on_error == "fail" or not len(corpus):
         raise_problems(report, can_skip=bool(len(corpus)))
     if not len(corpus):
         names = ", ".join(file.name for file in report.files)
         because = f": {report.unusable[0].reason}" if report.unusable else ""
         raise DataError(f"No usable records in {names}{because}.")
+    if match:
+        is_output = match in (*settings.keep, *ROLES[settings.task])
+        corpus = with_match_keys(corpus, match, is_output=is_output)
     return corpus

@@ -1,7 +1,7 @@
 """Recipes: `name:key=value,key=value` steps joined by `+`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,10 @@ class Recipe:
 
 
 def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
-    return Recipe(parse_recipe(settings.method, TASKS[settings.task], notify))
+    task = TASKS[settings.task]
+    if settings.match:  # Partners checks that the matched examples share their label
+        task = replace(task, takes_other_text=True)
+    return Recipe(parse_recipe(settings.method, task, notify))
 
 
 def parse_recipe(recipe: str, task: Task, notify: Callable[[str], None]) -> tuple[Step, ...]:

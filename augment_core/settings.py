@@ -86,6 +86,12 @@ class Settings(ReadSettings):
         may_name_file=True,
         tidy=_protected_words,
     )
+    match: str | None = setting(
+        None,
+        "Partners and borrowed text come only from rows with the same value in this column.",
+        ROWS,
+        metavar="COLUMN",
+    )
     max_length: int | None = setting(
         None,
         "Longest row, in words or in --tokenizer's tokens.",

@@ -51,6 +51,7 @@ class Corpus:
     labels: Sequence[Any]  # those of the spans, sorted
     tagging: Tagging = field(default_factory=Tagging)
     class_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    match_keys: Indices | None = None  # by position; equal where the --match column is equal
     _last_text: dict[int, Text] = field(default_factory=dict, compare=False, repr=False)
 
     def __len__(self) -> int:
@@ -99,6 +100,9 @@ class Corpus:
             start = end
         return chunks
 
+    def match_key(self, position: int) -> int:
+        return 0 if self.match_keys is None else int(self.match_keys[position])
+
     def spans_of(self, position: int) -> list[Span]:
         found = self.spans.one(position).tolist()
         return [(start, end, self.labels[label]) for start, end, label in found]
@@ -133,6 +137,7 @@ class Corpus:
             kept={name: values.take(positions) for name, values in self.kept.items()},
             tagging=self.tagging,
             class_labels=self.class_labels,
+            match_keys=None if self.match_keys is None else self.match_keys[positions],
         )
 
 

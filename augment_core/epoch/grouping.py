@@ -51,6 +51,10 @@ class Groups:
         self._block_size = _GROUPS_PER_BLOCK * self._tiles
 
         self.order = permutation(len(before.positions), *key, "order")
+        self._match_keys = None
+        if job.corpus.match_keys is not None:
+            self._match_keys = job.corpus.match_keys[before.positions]
+            self.order = self.order[np.argsort(self._match_keys[self.order], kind="stable")]
         self._block_of = np.empty_like(self.order)
         self._block_of[self.order] = np.arange(len(self.order)) // self._block_size
         # Each row points at the next of its group, and the last at the first.
@@ -99,7 +103,7 @@ class Groups:
         while len(group) < self._tiles:
             seen = set(self._positions[group].tolist())
             best: Guest | None = None
-            for position in self._partners.candidates(draws):
+            for position in self._partners.candidates(int(self._positions[group[0]]), draws):
                 if position in seen:
                     continue
                 seen.add(position)
@@ -148,6 +152,8 @@ class Groups:
         return group
 
     def _suits(self, group: list[int], number: int, known: _Known) -> bool:
+        if self._match_keys is not None and self._match_keys[number] != self._match_keys[group[0]]:
+            return False
         if self._budget and not self._has_room([*group, number], known):
             return False
         if self._careful:

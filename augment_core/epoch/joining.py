@@ -31,7 +31,8 @@ def join_stage(before: Stage, step: ReadyStep, job: Job, key: Key) -> Stage:
             joins = collage.fit_budget(joins)
         return collage.rows(collage.first_tiles[group] + place, joins[group])
 
-    return Stage(rows, before.positions, groups.order)
+    # Under --match, the groups' order is sorted by that column, and so is no shuffle.
+    return Stage(rows, before.positions, None if job.settings.match else groups.order)
 
 
 class _Collage:

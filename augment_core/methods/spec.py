@@ -94,7 +94,7 @@ class Method:
         if self.effect == "edits entities" and task.protect != "all":
             return "it edits entities, which only ner has"
         if self.effect == "borrows" and not task.takes_other_text:
-            return "it joins the text of several examples, whose labels may differ"
+            return "it joins texts whose labels may differ, unless you give --match label"
         if self.effect == "alters" and task.keeps_whole_text:
             return "any part of a document may back its summary, so its text must stay as it is"
         return self.refuses(task) if self.refuses else None

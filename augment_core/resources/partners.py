@@ -1,12 +1,16 @@
 """Which text may be put beside which, and how to find some in bounded time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.store import Corpus
 from augment_core.draws import Draws
+from augment_core.errors import UsageError
 from augment_core.example import EDITED, RISKY_PARTNER, Example, as_string
 from augment_core.plan import Kept
 from augment_core.resources.budget import Budget
@@ -34,11 +38,23 @@ class Profile(NamedTuple):
     answers: Sequence[str] = ()
 
 
+class _Pool(NamedTuple):
+    """The positions of the examples that may be each other's partners."""
+
+    examples: Sequence[int]
+    distinct: Sequence[int]  # the first with each text
+
+
 class Partners(Resource):
     def __init__(self, supplies: Supplies) -> None:
         self._corpus = corpus = supplies.corpus
         self._originals = supplies.get(Originals)
         self._budget = supplies.get(Budget) if supplies.settings.max_length else None
+        self._pools = _pools(corpus)
+        if not supplies.task.takes_other_text:
+            _refuse_mixed_labels(supplies, self._pools)
+        if not supplies.settings.match:
+            _note_differing_columns(supplies)
         self._lowered: Blobs | None = None
         if supplies.task.has_question:
             writer = BlobWriter()
@@ -72,12 +88,12 @@ class Partners(Resource):
                 return SAME_ARTICLE
         return 0
 
-    def candidates(self, draws: Draws) -> Iterator[int]:
-        """Random corpus positions, then a sweep that finds a rare text among common ones."""
-        count = len(self._corpus)
+    def candidates(self, position: int, draws: Draws) -> Iterator[int]:
+        """Partners to try for an example: random ones, then a sweep that finds a rare text."""
+        examples, distinct = self._pools[self._corpus.match_key(position)]
         for _ in range(_RANDOM_TRIES):
-            yield draws.below(count)
-        pool = range(count) if count <= _SWEEP else self._corpus.first_with_text
+            yield draws.pick(examples)
+        pool = examples if len(examples) <= _SWEEP else distinct
         start = draws.below(len(pool))
         for step in range(min(_SWEEP, len(pool))):
             yield pool[(start + step) % len(pool)]
@@ -99,7 +115,7 @@ class Partners(Resource):
             if room <= 0:
                 return None
         best: tuple[tuple[int, int], Kept] | None = None
-        for position in self.candidates(draws):
+        for position in self.candidates(example.sources[0], draws):
             if position == example.sources[0]:
                 continue
             other, start, end = piece = part(self._originals.example(position))
@@ -127,6 +143,37 @@ class Partners(Resource):
     def _size(self, piece: Kept) -> int:
         example, start, end = piece
         return self._budget.size(example.text[start:end]) if self._budget else 0
+
+
+def _pools(corpus: Corpus) -> dict[int, _Pool]:
+    if corpus.match_keys is None:
+        return {0: _Pool(range(len(corpus)), corpus.first_with_text)}
+    examples: dict[int, list[int]] = defaultdict(list)
+    distinct: dict[int, dict[int, int]] = defaultdict(dict)
+    for position, key in enumerate(corpus.match_keys.tolist()):
+        examples[key].append(position)
+        distinct[key].setdefault(corpus.text_of[position], position)
+    return {key: _Pool(examples[key], list(distinct[key].values())) for key in examples}
+
+
+def _refuse_mixed_labels(supplies: Supplies, pools: dict[int, _Pool]) -> None:
+    labels_of = partial(supplies.task.labels_of, supplies.corpus)
+    for examples, _ in pools.values():
+        if len({frozenset(labels_of(position)) for position in examples}) > 1:
+            raise UsageError(
+                f"With --match {supplies.settings.match}, texts with different labels would be "
+                "joined. Give --match label, or a column whose equal values have equal labels."
+            )
+
+
+def _note_differing_columns(supplies: Supplies) -> None:
+    for name in supplies.settings.keep:
+        column = supplies.corpus.kept.get(name)
+        if column is not None and any(value != column[0] for value in column):
+            supplies.notify(
+                f"Rows take text from partners with another {name!r}, and keep their own value. "
+                f"--match {name} takes partners with the same."
+            )
 
 
 def marks_for(harm: int) -> int:
