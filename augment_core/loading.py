@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from augment_core.chunking import in_chunks
 from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.store import Corpus, store
 from augment_core.errors import DataError, plural
@@ -48,4 +49,4 @@ def load_corpus(
     if match:
         is_output = match in (*settings.keep, *ROLES[settings.task])
         corpus = with_match_keys(corpus, match, is_output=is_output)
-    return corpus
+    return in_chunks(corpus, settings, report) if settings.chunk else corpus

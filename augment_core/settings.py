@@ -98,6 +98,13 @@ class Settings(ReadSettings):
         LENGTH,
         tidy=_count("--max-length"),
     )
+    chunk: int | None = setting(
+        None,
+        "For ner, first cut long texts into examples of at most this many words or tokens.",
+        LENGTH,
+        metavar="N",
+        tidy=_count("--chunk"),
+    )
     tokenizer: str | None = setting(
         None,
         "Hub name or tokenizer.json; sets the unit of length and the mask.",
@@ -141,6 +148,11 @@ class Settings(ReadSettings):
             raise UsageError("--sample and --per-label both choose a subset. Give one of them.")
         if self.per_label and TASKS[self.task].label_noun is None:
             raise UsageError(f"--per-label needs classes or entity types, which {self.task} lacks.")
+        if self.chunk and not TASKS[self.task].can_be_chunked:
+            raise UsageError(
+                f"--chunk is for ner: in {self.task}, a label belongs to the whole text. "
+                "--max-length limits the length of rows."
+            )
 
     def sample_size(self, available: int) -> int:
         if isinstance(self.sample, str):

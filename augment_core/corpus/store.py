@@ -123,21 +123,26 @@ class Corpus:
         return same
 
     def select(self, positions: Indices) -> "Corpus":
-        records = (
-            Record(
-                self.ids.string(position),
-                *self[position][:2],
-                tuple(values.string(position) for values in self.fields.values()),
-                cells=self.cells(position) if self.tokenized else {},
-            )
-            for position in positions.tolist()
+        return self.remade(map(self.record, positions.tolist()), positions)
+
+    def record(self, position: int) -> Record:
+        """An example as it was read, but for its kept columns."""
+        return Record(
+            self.ids.string(position),
+            self.text(self.text_of[position]),
+            self.spans_of(position),
+            tuple(values.string(position) for values in self.fields.values()),
+            cells=self.cells(position) if self.tokenized else {},
         )
+
+    def remade(self, records: Iterable[Record], parents: Indices) -> "Corpus":
+        """A corpus of other records, each with the kept columns of its parent here."""
         return replace(
             store(records, tuple(self.fields)),
-            kept={name: values.take(positions) for name, values in self.kept.items()},
+            kept={name: values.take(parents) for name, values in self.kept.items()},
             tagging=self.tagging,
             class_labels=self.class_labels,
-            match_keys=None if self.match_keys is None else self.match_keys[positions],
+            match_keys=None if self.match_keys is None else self.match_keys[parents],
         )
 
 

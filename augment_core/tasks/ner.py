@@ -104,6 +104,7 @@ TASK = Task(
     _token_columns,
     settle=with_tagging,
     crops_only_around_labels=True,
+    can_be_chunked=True,
     labels_of=_labels_of,
     label_noun="entity type",
 )

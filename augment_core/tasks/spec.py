@@ -56,6 +56,7 @@ class Task:
     keeps_whole_text: bool = False
     takes_other_text: bool = True
     crops_only_around_labels: bool = False
+    can_be_chunked: bool = False  # whether each part of a text is an example in itself
 
     def protected(self, example: Example) -> Sequence[Span]:
         if self.protect == "first" and len(example.spans) > 1:
