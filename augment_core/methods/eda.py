@@ -2,7 +2,7 @@
 
 from augment_core.draws import Draws
 from augment_core.example import Example, Range, covered
-from augment_core.methods.deletion import deletion
+from augment_core.methods.deletion import deletions
 from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context, Method
 from augment_core.plan import Edit, Plan, edited
@@ -54,20 +54,12 @@ def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) 
 
 def rd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Delete each word with chance alpha."""
-    text, protected = example.text, context.protected(example)
+    protected = context.protected(example)
     free, total = free_words(example, context)
     doomed = [word for word in free if draws.chance(alpha)]
     if doomed and not protected and len(doomed) == total:
         doomed.pop(draws.below(len(doomed)))
-    # Neighbours go as one run, so that they do not claim the same space.
-    guarded = covered(len(text), protected)
-    runs: list[Range] = []
-    for start, end in doomed:
-        gap = text[runs[-1][1] : start] if runs else None
-        if isinstance(gap, str) and _only_blanks(gap) and guarded.find(1, runs[-1][1], start) < 0:
-            start = runs.pop()[0]
-        runs.append((start, end))
-    edits = [deletion(text, start, end, guarded, keep_lines=True) for start, end in runs]
+    edits = deletions(example.text, doomed, protected)
     return edited(example, edits) if edits else None
 
 
@@ -84,10 +76,6 @@ def _words_and_edits(example: Example, context: Context, alpha: float) -> tuple[
     """The words outside protected spans, and EDA's number of edits for this text."""
     free, total = free_words(example, context)
     return free, max(1, int(alpha * total)) if alpha else 0
-
-
-def _only_blanks(gap: str) -> bool:
-    return not gap.strip() and len(f"{gap}.".splitlines()) == 1
 
 
 METHODS = (

@@ -1,8 +1,8 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
 from augment_core.draws import BatchDraws, Draws
-from augment_core.example import Example, covered, sentences, trimmed
-from augment_core.methods.deletion import deletion
+from augment_core.example import Example, sentences, trimmed
+from augment_core.methods.deletion import deletions
 from augment_core.methods.spec import Context, Method
 from augment_core.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
 from augment_core.ragged import Ragged
@@ -39,9 +39,8 @@ def xrd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5)
     free = sentences(example, without=protected)
     if not free or free[0] == (0, len(example.text)):
         return None
-    start, end = trimmed(example, *draws.pick(free))
-    guarded = covered(len(example.text), protected)
-    return edited(example, [deletion(example.text, start, end, guarded, keep_lines=False)])
+    sentence = trimmed(example, *draws.pick(free))
+    return edited(example, deletions(example.text, [sentence], protected, keep_lines=False))
 
 
 def xri(
