@@ -62,11 +62,14 @@ def flag_of(one: Field[Any]) -> str:
 
 def files_named(settings: Any) -> list[str]:
     """The values that may be the names of files. Tidying replaces some with the file's content."""
-    return [
-        value
-        for name, one in declared(settings).items()
-        if declaration_of(one).may_name_file and isinstance(value := getattr(settings, name), str)
-    ]
+    names: list[str] = []
+    for name, one in declared(settings).items():
+        declaration, value = declaration_of(one), getattr(settings, name)
+        if declaration.may_name_file and isinstance(value, str):
+            names.append(value)
+        elif declaration.may_name_file and declaration.repeats:
+            names += value
+    return names
 
 
 def tidy_all(settings: Any) -> None:

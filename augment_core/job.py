@@ -80,6 +80,10 @@ class Job:
     def describe(self) -> dict[str, Any]:
         """The resolved settings. Files appear by name and hash, never by path."""
         described = {**self.settings.recorded_values(), "method": str(self.recipe)}
+        if sources := [
+            step.method.source_sha256 for step in self.steps if step.method.source_sha256
+        ]:
+            described["plugins_sha256"] = sources
         for resource in self.resources:
             for key, value in resource.fingerprint().items():
                 is_list = isinstance(value, list)

@@ -1,13 +1,13 @@
 """Recipes: `name:key=value,key=value` steps joined by `+`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
 from typing import Any
 
 from augment_core.errors import UsageError, choose
-from augment_core.methods import METHODS
+from augment_core.methods.plugins import available_methods
 from augment_core.methods.spec import Method
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
@@ -79,14 +79,17 @@ def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
     task = TASKS[settings.task]
     if settings.match:  # Partners checks that the matched examples share their label
         task = replace(task, takes_other_text=True)
-    return Recipe(parse_recipe(settings.method, task, notify))
+    return Recipe(parse_recipe(settings.method, task, notify, settings.plugins))
 
 
-def parse_recipe(recipe: str, task: Task, notify: Callable[[str], None]) -> tuple[Step, ...]:
+def parse_recipe(
+    recipe: str, task: Task, notify: Callable[[str], None], plugins: Sequence[str] = ()
+) -> tuple[Step, ...]:
+    methods = available_methods(plugins)
     texts = recipe.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    steps = [_parse_step(text, task, notify) for text in texts]
+    steps = [_parse_step(text, methods, task, notify) for text in texts]
     return tuple(_input_readers_first(steps, notify))
 
 
@@ -105,15 +108,17 @@ def _input_readers_first(steps: list[Step], notify: Callable[[str], None]) -> li
     return early + late
 
 
-def _parse_step(text: str, task: Task, notify: Callable[[str], None]) -> Step:
+def _parse_step(
+    text: str, methods: Mapping[str, Method], task: Task, notify: Callable[[str], None]
+) -> Step:
     name, _, settings = text.partition(":")
-    method = METHODS[choose("method", name.replace("_", "-"), METHODS)]
+    method = methods[choose("method", name.replace("_", "-"), methods)]
     if reason := method.refusal(task):
-        served = ", ".join(other.name for other in METHODS.values() if not other.refusal(task))
+        served = ", ".join(other.name for other in methods.values() if not other.refusal(task))
         raise UsageError(f"{method.name} does not serve {task.name}: {reason}. Try: {served}.")
     if method.crops and task.keeps_whole_text:
         notify(f"For {task.name}, mosaic is concat: a crop could lose what the summary says.")
-        method = METHODS["concat"]
+        method = methods["concat"]
 
     given: dict[str, Any] = {}
     for setting in filter(str.strip, settings.split(",")):

@@ -92,6 +92,16 @@ class Settings(ReadSettings):
         ROWS,
         metavar="COLUMN",
     )
+    plugins: tuple[str, ...] = setting(
+        (),
+        "A Python file or module with methods of your own.",
+        ROWS,
+        metavar="FILE_OR_MODULE",
+        flag="--plugin",
+        repeats=True,
+        may_name_file=True,
+        tidy=lambda names: (names,) if isinstance(names, str) else tuple(names),
+    )
     max_length: int | None = setting(
         None,
         "Longest row, in words or in --tokenizer's tokens.",
@@ -173,6 +183,7 @@ class Settings(ReadSettings):
                 and Path(value).exists()
             ):
                 values[name] = Path(value).resolve().name
+        values["plugins"] = tuple(Path(name).name for name in self.plugins)
         del values["llm_url"]  # it may hold a password, and the stored replies decide the rows
         return values
 

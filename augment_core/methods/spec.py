@@ -67,6 +67,7 @@ class Method:
     uses_model: bool = False
     # Whether it works only on the input's own texts, and so must run before they are changed.
     reads_input: bool = False
+    source_sha256: str = ""  # of a user's own method, whose code decides rows as a setting does
     # For a join: whether it may crop closer to meet the length budget.
     crops: bool = False
     # For a repeat: a function as for "edit", which makes each added row.

@@ -6,7 +6,7 @@ from functools import partial
 from augment_core.example import Text
 from augment_core.ragged import Ragged
 from augment_core.resources.foreign import note_language
-from augment_core.resources.spec import Supplies
+from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.text_table import TextTable
 
@@ -24,3 +24,13 @@ class Sentences(TextTable):
 
 def _find_breaks(lang: str, model: str | None, texts: Sequence[Text]) -> Ragged:
     return Ragged.from_lists(list(map(load_splitter(lang, model).breaks, texts)))
+
+
+class SentencesOnDemand(Resource):
+    """For a method that may never ask for sentences, and should then not wait for spaCy."""
+
+    def __init__(self, supplies: Supplies) -> None:
+        self._lang, self._model = supplies.settings.lang, supplies.settings.spacy_model
+
+    def breaks(self, text: Text) -> list[int]:
+        return load_splitter(self._lang, self._model).breaks(text)
