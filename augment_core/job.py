@@ -173,5 +173,6 @@ def _ready(recipe: Recipe, number: int, supplies: Supplies) -> ReadyStep:
 def _context(
     supplies: Supplies, needs: Iterable[type[Resource]], options: Mapping[str, Any]
 ) -> Context:
-    resources = {kind: supplies.get(kind, options) for kind in (Protection, *needs)}
+    kinds: list[type[Resource]] = [Protection, *needs]
+    resources = {kind: supplies.get(kind, options) for kind in kinds}
     return Context(supplies.task, supplies.corpus, resources)

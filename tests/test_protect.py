@@ -45,5 +45,5 @@ def test_the_words_may_come_from_a_file(tmp_path):
     (path := tmp_path / "words").write_bytes("\ufeffC++\r\n\r\nNew  York,won't\r\n".encode())
     made = texts("I won’t use c++ in new york today", "rd:alpha=1", protect=str(path))
     assert made == {"won’t c++ new york"}
-    with pytest.raises(UsageError, match=r"missing\.txt cannot be read"):
+    with pytest.raises(UsageError, match=r"missing\.txt.? cannot be read"):
         texts("a", "rd", protect="missing.txt")

@@ -22,7 +22,7 @@ def _tagging(corpus: Corpus, report: Report) -> Tagging:
     as_written = all(settle_scheme(file.evidence) == scheme for file in files if file.evidence)
     if not as_written:
         report.notify(f"The files use different tag schemes. The output is in {scheme.name}.")
-    names = tuple(name[0].upper() + name[1:] for name in files[0].class_names)
+    names = files[0].class_names
     if names and (missing := sorted(_possible_tags(corpus, scheme) - set(names))):
         report.notify(
             f"Added to the end of the labels, since rows may need them: {', '.join(missing)}."
