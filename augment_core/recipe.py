@@ -1,5 +1,6 @@
 """Recipes: `name:key=value,key=value` steps joined by `+`."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
@@ -41,7 +42,8 @@ class Step:
         for name, value in {**self.options, "until": self.until}.items():
             option = self.method.option(name)
             if value not in ("", None) and option.decides_rows:
-                spelt.append(f"{name}={Path(value).name if option.is_input else value}")
+                is_path = option.is_input and os.path.exists(value)  # noqa: PTH110
+                spelt.append(f"{name}={Path(value).name if is_path else value}")
         return f"{self.method.name}:{','.join(spelt)}"
 
 

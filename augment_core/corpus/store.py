@@ -48,7 +48,7 @@ class Corpus:
     fields: Mapping[str, Blobs]  # the first is the examples' companion
     kept: Mapping[str, pa.Array]
 
-    labels: Sequence[Any]  # those of the spans, sorted
+    labels: Sequence[Any]  # those of the spans, sorted; a sample keeps the whole input's
     tagging: Tagging = field(default_factory=Tagging)
     class_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     match_keys: Indices | None = None  # by position; equal where the --match column is equal
@@ -138,7 +138,7 @@ class Corpus:
     def remade(self, records: Iterable[Record], parents: Indices) -> "Corpus":
         """A corpus of other records, each with the kept columns of its parent here."""
         return replace(
-            store(records, tuple(self.fields)),
+            store(records, tuple(self.fields), self.labels),
             kept={name: values.take(parents) for name, values in self.kept.items()},
             tagging=self.tagging,
             class_labels=self.class_labels,
@@ -146,9 +146,11 @@ class Corpus:
         )
 
 
-def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
+def store(
+    records: Iterable[Record], field_names: tuple[str, ...], labels: Sequence[Any] = ()
+) -> Corpus:
     texts, ids, cells = (BlobWriter() for _ in range(3))
-    spans = _SpanWriter()
+    spans = _SpanWriter(labels)
     fields = [BlobWriter() for _ in field_names]
     text_of, first_with_text, lengths = array("i"), array("i"), array("q")
     numbers: dict[bytes, int] = {}
@@ -195,9 +197,10 @@ def store(records: Iterable[Record], field_names: tuple[str, ...]) -> Corpus:
 
 
 class _SpanWriter:
-    def __init__(self) -> None:
+    def __init__(self, labels: Sequence[Any]) -> None:
         self._values, self._counts = array("i"), array("q")
-        self._numbers: dict[Any, int] = {}  # in the order that labels are met
+        # In the order that labels are met.
+        self._numbers = {label: number for number, label in enumerate(labels)}
 
     def add(self, spans: Sequence[Span]) -> None:
         for start, end, label in spans:

@@ -20,6 +20,8 @@ def _why_unchanged(job: Job, counts: Counter[str]) -> str:
     corpus, steps = job.corpus, job.recipe.steps
     if all(step.options["p"] * step.options.get("alpha", 1) < 0.1 for step in steps):
         return "the recipe's rates are low"
+    if job.recipe.uses_model:
+        return "few of the model's proposals passed the checks, or there was little to replace"
     if counts["too_long"] * 2 > counts["rows"]:
         return "they are longer than --max-length allows"
     built = {type(resource): resource for resource in job.resources}

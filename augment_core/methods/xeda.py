@@ -67,7 +67,7 @@ def xri(
         ):
             taken += (piece,)
             edits.append(
-                _insertion(example, draws.pick(draws.pick(sentences(example))), piece, context)
+                insertion(example, draws.pick(draws.pick(sentences(example))), piece, context)
             )
     return edited(example, edits) if edits else None
 
@@ -86,9 +86,7 @@ def simple_xri(
     piece = context[Partners].borrow(example, draws, whole, careful=partners == "careful")
     if piece is None:
         return None
-    return edited(
-        example, [_insertion(example, draws.pick((0, len(example.text))), piece, context)]
-    )
+    return edited(example, [insertion(example, draws.pick((0, len(example.text))), piece, context)])
 
 
 def xrs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
@@ -102,7 +100,7 @@ def xrs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5)
     )
 
 
-def _insertion(example: Example, at: int, piece: Kept, context: Context) -> Edit:
+def insertion(example: Example, at: int, piece: Kept, context: Context) -> Edit:
     if at == len(example.text):
         return at, at, (Break(context.task.separator), piece)
     starts_line = at == 0 or example.text[at - 1] == "\n"

@@ -11,6 +11,7 @@ from augment_core.tasks import TASKS, Task
 
 class Progress(Protocol):
     def start(self, total: int, /) -> None: ...
+    def announce(self, text: str, /) -> None: ...  # a line that is shown at once
     def advance(self, count: int, /) -> None: ...
 
 

@@ -35,7 +35,7 @@ class Synonyms(Resource):
                 "The built-in synonyms are English, so none are used. Give synonyms=FILE."
             )
         else:
-            self._table = _built_in()
+            self._table = built_in_table()
             self._foreign = np.array(foreign_texts(supplies.corpus))[supplies.corpus.text_of]
         if count := int(self._foreign.sum()):
             supplies.notify(
@@ -84,7 +84,7 @@ def _with_capitals(entry: str) -> str:
 
 
 @cache
-def _built_in() -> dict[str, str]:
+def built_in_table() -> dict[str, str]:
     packed = resources.files(__package__).joinpath("synonyms.tsv.gz").read_bytes()
     return dict(line.split("\t", 1) for line in gzip.decompress(packed).decode().splitlines())
 
