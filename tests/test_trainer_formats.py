@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 from spacy.tokens import DocBin
 from spacy.training import Corpus
 
-from augment_core.writers import xlsx
+from augment_core.writers import FORMATS, xlsx
 from checks import entities
 from support import COMMAND, SAMPLES, qa_row, write_jsonl
 
@@ -180,3 +180,58 @@ def test_workers_and_stdout_give_the_same_bytes(file_format, cli, tmp_path):
     with (tmp_path / "piped").open("wb") as piped:
         subprocess.run([*COMMAND, *map(str, command), "--workers", "2"], stdout=piped, check=True)
     assert (tmp_path / "piped").read_bytes() == path.read_bytes()
+
+
+def own_columns(rows):
+    """Without those that every run makes anew."""
+    return [{**row, "source_ids": None, "epoch": None} for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format"),
+    [
+        (name, file_format)
+        for name, task in INPUTS.items()
+        for file_format in ("json", "csv", "xlsx", "spacy")
+        if task in FORMATS[file_format].tasks
+    ],
+)
+def test_a_file_and_a_folder_read_back_to_the_same_rows(name, file_format, cli, convert, tmp_path):
+    command = (*command_for(name), "--epochs", 1)
+    rows = own_columns(cli(*command).rows)
+    for path in (tmp_path / f"a.{file_format}", tmp_path / "out"):
+        assert cli(*command, "--format", file_format, "--shard-size", 11, "-o", path).code == 0
+        assert own_columns(convert(path, INPUTS[name]).rows) == rows
+    assert cli("validate", tmp_path / "out").code == 0
+
+
+ODD_TEXTS = [*AWKWARD, "bell\x07", "_x0041_", "[1, 2]", "NA", "a;b|c\u2028d"]
+ODD_INPUTS = {
+    "texts": ("classification", [{"text": text, "label": "x"} for text in ODD_TEXTS], ()),
+    "many labels": ("classification", [{"text": "a", "label": one} for one in (["x"], [])], ()),
+    "numbered labels": ("classification", [{"text": "a", "label": 1}], ()),
+    "named labels": ("classification", [{"text": "a", "label": 1}], ("--labels", "no,yes")),
+    "numbered tags": ("ner", [{"tokens": ["a"], "ner_tags": [1]}], ("--labels", "O,B-X,I-X")),
+    "bioes": ("ner", [{"tokens": ["a", "b", "c"], "ner_tags": ["S-X", "B-X", "E-X"]}], ()),
+    "bare types": ("ner", [{"tokens": ["a", "b", "c"], "ner_tags": ["X", "X", "O"]}], ()),
+    "no entity": ("ner", [{"text": "a b", "spans": one} for one in ([], [[0, 1, "X"]])], ()),
+    "contexts": ("qa", [qa_row(f"0{n}", f"{t} x", "x", t) for n, t in enumerate(ODD_TEXTS)], ()),
+    "documents": ("summarization", [{"document": t, "summary": t} for t in ODD_TEXTS], ()),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format"),
+    [
+        (name, file_format)
+        for name, (task, _, _) in ODD_INPUTS.items()
+        for file_format in ("json", "csv", "xlsx", "spacy")
+        if task in FORMATS[file_format].tasks
+    ],
+)
+def test_odd_rows_read_back(name, file_format, cli, convert, tmp_path):
+    task, rows, flags = ODD_INPUTS[name]
+    source, out = write_jsonl(tmp_path / "in.jsonl", rows), tmp_path / "out"
+    convert(source, task, *flags, "--format", file_format, "--shard-size", 1, "-o", out)
+    assert cli("validate", out, "--json").json["problems"] == []
+    assert convert(out, task).rows == convert(source, task, *flags).rows

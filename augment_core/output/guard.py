@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.errors import RunError
-from augment_core.readers.model import Report
-from augment_core.readers.sources import STDIN
+from augment_core.readers.model import STDIN, Report
 
 
 def refuse_inputs(paths: Iterable[Path], report: Report, also: Iterable[Any] = ()) -> None:

@@ -93,7 +93,7 @@ def _from_tokens(row: dict[str, Any], vocab: Any, target: Target) -> Any:
     tokens, tags, tagging = row.pop("tokens"), row["ner_tags"], target.corpus.tagging
     doc = Doc(vocab, tokens, [number < len(tokens) for number in range(1, len(tokens) + 1)])
     names = [tagging.names[tag] for tag in tags] if tagging.names else tags
-    _set_spans(doc, decode(names), target.prepared)
+    _set_spans(doc, decode(names, tagging.scheme), target.prepared)
     return doc
 
 
