@@ -3,8 +3,10 @@
 import json
 import shutil
 
+import pyarrow as pa
 import pytest
 
+from augment_core.output.card import mended_card
 from support import ROOT, SAMPLES, files_in
 
 RUN = ("augment", SAMPLES / "qa_squad.json", "--task", "qa", "--method", "mosaic", "--epochs", 2)
@@ -139,3 +141,12 @@ def test_shards_of_two_versions_never_mix(cli, out):
     (out / "epoch-001/shard-00000.arrow").unlink()
     (out / "epoch-000/shard-00000.arrow").write_bytes(b"rows that this version does not make")
     assert "other versions. Add --overwrite" in cli(*RUN, "-o", out).err
+
+
+def test_the_card_names_the_language_model(cli, out):
+    manifest = json.loads((out / "manifest.json").read_text())
+    step = {"method": "rewrite", "model": "<b>\n# tiny", "accepted": 9, "rejected": {"same": 2}}
+    manifest["settings"]["model_steps"] = [step]
+    card = mended_card(out / "nowhere", manifest, pa.schema({"text": pa.string()})).decode()
+    assert "\n    rewrite by <b>\\n# tiny: 9 candidates accepted, 2 not\n" in card
+    assert "`model_written`" in card

@@ -146,14 +146,6 @@ def _body(written: Manifest) -> str:
         **{key: settings.get(key) for key in ("task", "method", "seed", "epochs")},
         **{key: counts.get(key) for key in ("examples", "rows", "unchanged")},
     }
-    caution = ""
-    if column := written.get("model_column"):
-        facts["model"] = settings.get("llm") or "the one that the method names"
-        caution = (
-            f"Rows in which `{_one_line(column)}` is true hold text that this language model "
-            "wrote. Their labels were placed by rule, and no person has read them. The model's "
-            "licence may apply to them too.\n\n"
-        )
     # Indented lines are code to Markdown, and escaping keeps each on its line.
     table = "".join(f"    {key + ':':<11}{_one_line(value)}\n" for key, value in facts.items())
     if _is_loadable(written):
@@ -166,8 +158,29 @@ def _body(written: Manifest) -> str:
         usage = f"Each epoch's folder holds its shards in the {settings['format']} format.\n"
     return (
         "# Augmented training data\n\nMade with textmosaic. Each epoch is a fresh variant "
-        f"of the input, whose licence still applies.\n\n{table}\n{caution}{usage}\n"
+        f"of the input, whose licence still applies.\n\n{table}\n{_about_models(written)}{usage}\n"
         "`manifest.json` has the full settings and each shard's hash.\n"
+    )
+
+
+def _about_models(written: Manifest) -> str:
+    steps = written["settings"].get("model_steps")
+    if not steps:
+        return ""
+    lines = []
+    for step in steps:
+        counts = f"{step['accepted']:,} candidates accepted, {sum(step['rejected'].values()):,} not"
+        lines.append(f"    {_one_line(step['method'])} by {_one_line(step['model'])}: {counts}\n")
+    # Only a format whose columns have no names needs the manifest to list them.
+    which = (
+        "This format cannot say which rows hold it."
+        if written["columns"]
+        else "The rows that hold it have `model_written` set to true."
+    )
+    return (
+        f"A language model wrote some of the text. {which} A program checked their offsets and "
+        "tags, but no person checked their meaning. The model's licence may apply to them.\n\n"
+        f"{''.join(lines)}\n"
     )
 
 

@@ -72,7 +72,6 @@ def whole_manifest(
         "counts": {**input_counts(export.job, report), **totals},
         "class_labels": export.job.corpus.class_labels,
         "columns": export.format.roles(export.target) if export.format.roles else {},
-        **({"model_column": "model_written"} if export.job.recipe.uses_model else {}),
         "files": extra_files(report),
         "shards": receipts,
     }

@@ -72,6 +72,8 @@ def _export(job: Job, output: Output, report: Report) -> Export:
     file_format = output.format
     if file_format.keep_layout and job.corpus.tokenized:
         job = _without_stale_comments(job, report)
+    if file_format.roles and job.recipe.uses_model:
+        report.notify(f"{file_format.name} has no place for the column model_written.")
     sizes = [epoch_size(job, epoch) for epoch in range(job.settings.epochs)]
     most_rows = min(max(sizes), output.shard_size) if output.is_folder else sum(sizes)
     target = Target(schema_of(job), job.corpus, job.settings.lang, most_rows)

@@ -38,10 +38,10 @@ def preview(
     inputs = shared.inputs_or_stdin(inputs)
     with progress_bar("Asking the model") as bar:
         job = prepare(inputs, settings, report, None, traced=True, progress=bar)
+        cards = [lay_out(view, full=full) for view in views(job, epoch, rows)]
     if left := len(report.problems) + len(report.unusable):
         report.notify(f"Left out {plural(left, 'record')}. textmosaic validate says why.")
     tell_notices(report.notices)
-    cards = [lay_out(view, full=full) for view in views(job, epoch, rows)]
     title = f"{settings.method} on {settings.task}, seed {settings.seed}, epoch {epoch}"
     if html is None:
         show(title, cards)
