@@ -7,10 +7,10 @@ from transformers import AutoModelForSequenceClassification
 
 from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError
-from augment_core.example import Text, as_string
+from augment_core.example import Example, Text, as_string
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Item
-from augment_core.trial.learner import Learner, Row, labelled_head
+from augment_core.trial.learner import Learner, labelled_head
 from augment_core.trial.padding import Tensors
 from augment_core.trial.training import Training
 
@@ -38,13 +38,12 @@ class ClassificationLearner(Learner):
         options = {**labelled_head(self.outputs), "problem_type": f"{kind}_label_classification"}
         return {**options, "pad_token_id": self.tokenizer.pad_token_id}
 
-    def features(self, rows: list[Row]) -> Tensors:
-        encoded = self._encode(
-            [row.example.text for row in rows], padding=True, return_tensors="pt"
-        )
+    def features(self, rows: list[Example], sample: Corpus) -> Tensors:
+        encoded = self._encode([row.text for row in rows], padding=True, return_tensors="pt")
         is_of_class = torch.zeros(len(rows), len(self.outputs))
         for number, row in enumerate(rows):
-            for name in class_names_of(row.columns["label"], self._names):
+            label = sample.kept["label"][row.sources[0]].as_py()
+            for name in class_names_of(label, self._names):
                 is_of_class[number, self.outputs.index(name)] = 1
         labels = is_of_class if self._is_multi_label else is_of_class.argmax(1)
         return {**encoded, "labels": labels}

@@ -18,7 +18,7 @@ _COST_OF_PREDICTING = 1 / 3  # beside training, which also goes backwards, at tw
 
 def work_of_training(job: Job) -> float:
     epoch = epoch_of(job, 0)
-    rows = map(epoch.example, range(min(len(epoch), _ROWS_MEASURED)))
+    rows = epoch.examples(0, _ROWS_MEASURED)
     return fmean(len(as_string(row.text)) + 1 for row in rows) * len(epoch) * job.settings.epochs
 
 

@@ -12,11 +12,12 @@ import torch
 import transformers
 
 from augment_core.epoch.batches import epoch_of
+from augment_core.example import Example
 from augment_core.job import Job
 from augment_core.scoring.gold import Item
 from augment_core.trial.embeddings import only_used_embeddings
 from augment_core.trial.hardware import Hardware
-from augment_core.trial.learner import Learner, Row
+from augment_core.trial.learner import Learner
 from augment_core.trial.padding import add_gradient, is_bert_on_cpu
 
 
@@ -47,9 +48,8 @@ def fit(
             optimizer, round(training.warmup * steps), steps
         )
         for rows in _rows_by_step(job, training.batch_size):
-            batch = {
-                name: values.to(model.device) for name, values in learner.features(rows).items()
-            }
+            features = learner.features(rows, job.corpus)
+            batch = {name: values.to(model.device) for name, values in features.items()}
             with hardware.autocast():
                 losses.append(add_gradient(model.train(), batch))
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
@@ -80,11 +80,11 @@ def _trainable_embeddings(learner: Learner, model: Any, job: Job) -> Any:
         return nullcontext()
     token_ids = set()
     for rows in _rows_by_step(job, learner.training.batch_size):
-        token_ids.update(learner.features(rows)["input_ids"].unique().tolist())
+        token_ids.update(learner.features(rows, job.corpus)["input_ids"].unique().tolist())
     return only_used_embeddings(model, token_ids)
 
 
-def _rows_by_step(job: Job, batch_size: int) -> Iterator[list[Row]]:
+def _rows_by_step(job: Job, batch_size: int) -> Iterator[list[Example]]:
     """A recipe that adds rows, such as double, gets larger batches and not more of them."""
     examples = len(job.corpus)
     for number in range(job.settings.epochs):
@@ -92,7 +92,4 @@ def _rows_by_step(job: Job, batch_size: int) -> Iterator[list[Row]]:
         for first in range(0, examples, batch_size):
             start = first * len(epoch) // examples
             stop = min(examples, first + batch_size) * len(epoch) // examples
-            rows = zip(
-                map(epoch.example, range(start, stop)), epoch.dicts(start, stop), strict=True
-            )
-            yield [Row(*row) for row in rows]
+            yield list(epoch.examples(start, stop))

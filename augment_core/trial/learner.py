@@ -1,7 +1,7 @@
 """What the trial needs from each task, and the part of it that they share."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from transformers import AutoTokenizer
@@ -13,11 +13,6 @@ from augment_core.trial.padding import Tensors
 from augment_core.trial.training import Training
 
 _TOKENS_PER_BATCH = 2048
-
-
-class Row(NamedTuple):
-    example: Example
-    columns: dict[str, Any]  # as `augment` writes them
 
 
 class Learner:
@@ -43,8 +38,8 @@ class Learner:
     def model_options(self) -> dict[str, Any]:
         return {}
 
-    def features(self, rows: list[Row]) -> Tensors:
-        """The tensors of one training step."""
+    def features(self, rows: list[Example], sample: Corpus) -> Tensors:
+        """The tensors of one training step. The rows were made from `sample`."""
         raise NotImplementedError
 
     def predict(self, model: Any, items: list[Item]) -> dict[str, Any]:

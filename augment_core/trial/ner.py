@@ -12,7 +12,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Range, Text
 from augment_core.scoring.gold import Item
 from augment_core.tags import Scheme, decode, encode
-from augment_core.trial.learner import Learner, Row, labelled_head
+from augment_core.trial.learner import Learner, labelled_head
 from augment_core.trial.padding import IGNORED, Tensors
 from augment_core.trial.training import Training
 from augment_core.writers.tokens import covering, tokenize
@@ -38,8 +38,8 @@ class NerLearner(Learner):
     def model_options(self) -> dict[str, Any]:
         return labelled_head(self.outputs)
 
-    def features(self, rows: list[Row]) -> Tensors:
-        words, tags = zip(*(self._tagged(row.example) for row in rows), strict=True)
+    def features(self, rows: list[Example], sample: Corpus) -> Tensors:
+        words, tags = zip(*map(self._tagged, rows), strict=True)
         windows, encoded = self._encode(list(words), padding=True, return_tensors="pt")
         labels = torch.full_like(encoded["input_ids"], IGNORED)
         for index, window in enumerate(windows):

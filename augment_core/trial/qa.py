@@ -8,9 +8,9 @@ from transformers import AutoModelForQuestionAnswering
 
 from augment_core.corpus.store import Corpus
 from augment_core.errors import RunError
-from augment_core.example import Range
+from augment_core.example import Example, Range
 from augment_core.scoring.gold import Item
-from augment_core.trial.learner import Learner, Row
+from augment_core.trial.learner import Learner
 from augment_core.trial.padding import Tensors
 from augment_core.trial.training import Training
 from augment_core.writers.passages import unanswerable
@@ -32,12 +32,12 @@ class QaLearner(Learner):
         self._may_abstain = unanswerable(corpus) is not None
         self.outputs = ["span", "no answer"] if self._may_abstain else ["span"]
 
-    def features(self, rows: list[Row]) -> Tensors:
-        questions = [row.columns["question"] for row in rows]
-        encoded = self._windows(questions, [row.example.text for row in rows], padded=True)
+    def features(self, rows: list[Example], sample: Corpus) -> Tensors:
+        questions = [row.companion for row in rows]
+        encoded = self._windows(questions, [row.text for row in rows], padded=True)
         targets = []
         for window, row in enumerate(encoded["overflow_to_sample_mapping"]):
-            first = [span[:2] for span in rows[row].example.spans if span[2] == 0]
+            first = [span[:2] for span in rows[row].spans if span[2] == 0]
             targets.append(_answer_tokens(encoded, window, first[0]) if first else (0, 0))
         starts, ends = torch.tensor(targets).T
         inputs = {name: torch.tensor(encoded[name]) for name in self.tokenizer.model_input_names}

@@ -9,8 +9,7 @@ from typing import Any
 from augment_core.errors import RunError
 from augment_core.loading import load_corpus
 from augment_core.readers.model import Report
-from augment_core.recipe import parse_recipe
-from augment_core.tasks import TASKS
+from augment_core.recipe import load_recipe
 from augment_core.trial import checkpoint, race, saving, store
 from augment_core.trial.chart import draw_gains
 from augment_core.trial.compare import BASELINE, best, summarize
@@ -50,7 +49,7 @@ def _checked(trial: Trial) -> Trial:
     for sample in trial.samples:
         replace(trial.settings, sample=sample)
     for recipe in _named_recipes(trial):
-        parse_recipe(recipe, TASKS[trial.settings.task], lambda notice: None)
+        load_recipe(trial.settings_for(recipe), lambda notice: None)
     if trial.save_model:
         saving.check_destination(trial, trial.save_model)
     if trial.overwrite:

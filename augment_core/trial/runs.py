@@ -10,9 +10,10 @@ from typing import Any
 
 from augment_core.corpus.store import Corpus
 from augment_core.epoch.batches import epoch_of
-from augment_core.job import Recipe, load_recipe, make_job
+from augment_core.job import make_job
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
+from augment_core.recipe import Recipe, load_recipe
 from augment_core.sampling import take_sample
 from augment_core.scoring.gold import Gold
 from augment_core.scoring.metrics import METRICS
@@ -87,7 +88,7 @@ class Runs:
         sample = self._sample(spec.sample, spec.seed)
         epochs = trial.training.epochs_for(len(sample))
         settings = replace(trial.settings_for(spec.recipe), seed=spec.seed, epochs=epochs)
-        job = make_job(sample, settings, self._recipe(spec.recipe))
+        job = make_job(sample, settings, self._recipe(spec.recipe), notify=self.report.notify)
         sets = {name: hashlib.sha256(self.set_files[name]).hexdigest() for name in spec.scored_on}
         content = content_of_run(job, trial.training, self._fingerprint, self.learner.outputs, sets)
         folder = store.run_folder(
@@ -124,8 +125,7 @@ class Runs:
         for run in {run.spec.recipe: run for run in runs}.values():
             if run.spec.recipe not in self._told:
                 self._told.add(run.spec.recipe)
-                epoch = epoch_of(run.job, 0)
-                rows = map(epoch.example, range(len(epoch)))
+                rows = epoch_of(run.job, 0).examples()
                 texts[f"An epoch of {run.spec.recipe}"] = [row.text for row in rows]
         cuts = notices_of_cuts(texts, self.learner.count_cut, self.trial.training.window)
         notices = dict.fromkeys([*self.report.notices, *cuts])

@@ -5,9 +5,9 @@ from typing import Any
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Text, as_string
+from augment_core.example import Example, Text, as_string
 from augment_core.scoring.gold import Item
-from augment_core.trial.learner import Learner, Row
+from augment_core.trial.learner import Learner
 from augment_core.trial.padding import IGNORED, Tensors
 from augment_core.trial.training import Training
 
@@ -21,12 +21,10 @@ class SummarizationLearner(Learner):
         is_t5 = AutoConfig.from_pretrained(training.model).model_type == "t5"
         self._prefix = "summarize: " if is_t5 else ""
 
-    def features(self, rows: list[Row]) -> Tensors:
-        encoded = self._encode(
-            [row.example.text for row in rows], padding=True, return_tensors="pt"
-        )
+    def features(self, rows: list[Example], sample: Corpus) -> Tensors:
+        encoded = self._encode([row.text for row in rows], padding=True, return_tensors="pt")
         targets = self.tokenizer(
-            text_target=[row.columns["summary"] for row in rows],
+            text_target=[row.companion for row in rows],
             truncation=True,
             max_length=self.training.longest_output,
             padding=True,
