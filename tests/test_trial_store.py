@@ -44,8 +44,8 @@ def test_two_spellings_of_a_recipe_count_once(trial):
     )
 
 
-def test_a_key_holds_no_setting_that_is_at_its_default(trial):
-    _, [run] = trial("ner", *ONE_RUN, "--lang", "de")
+def test_a_key_holds_no_setting_that_is_unused_or_at_its_default(trial):
+    _, [run] = trial("ner", *ONE_RUN, "--lang", "de", "--llm", "unused")
     assert set(run["content"]["job"]) == {"task", "method", "epochs", "lang"}
 
 

@@ -13,6 +13,8 @@ from augment_core.trial.training import Training
 
 # The hashes of the sample and of the model say more than these do.
 _SETTLED_BY_CONTENT = ("sample", "per_label", "tokenizer")
+# `none` has no use for these, so its runs serve whatever they are.
+_STEER_METHODS = ("match", "protect", "spacy_model")
 # The job's own number of epochs is what comes of these.
 _SETTLED_BY_EPOCHS = ("epochs", "min_steps")
 
@@ -21,8 +23,13 @@ def content_of_run(
     job: Job, training: Training, model: str, outputs: list[str], sets: Mapping[str, str]
 ) -> dict[str, Any]:
     """`model` is a fingerprint, and `sets` holds the hash of each set that is scored."""
+    left_out = {*_SETTLED_BY_CONTENT}
+    if job.recipe.is_baseline:
+        left_out.update(_STEER_METHODS)
+    if not job.recipe.uses_model:
+        left_out.add("llm")
     described = changed_settings(job.describe())
-    settings = {name: value for name, value in described.items() if name not in _SETTLED_BY_CONTENT}
+    settings = {name: value for name, value in described.items() if name not in left_out}
     trained = {name: v for name, v in asdict(training).items() if name not in _SETTLED_BY_EPOCHS}
     return {
         "job": settings,
