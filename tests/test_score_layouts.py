@@ -53,6 +53,18 @@ def test_the_guess_is_scored_and_not_the_gold_beside_it(layout, heading, guess, 
     )
 
 
+@pytest.mark.parametrize(
+    "predictions",
+    [
+        [["PER", "O", "PER"], ["O", "LOC"]],
+        "PER O PER\nO LOC\n",
+        columns("{word} {gold} {guess}", lambda tag: tag.removeprefix("B-")),
+    ],
+)
+def test_tags_without_prefixes(predictions, score):
+    assert score("ner", ENTITIES, predictions, "--json").json["scores"]["f1"] == 100
+
+
 def test_gold_in_the_last_column_is_refused(score):
     result = score("ner", ENTITIES, columns("{word} {guess} {gold}", lambda tag: "O"))
     assert (result.code, "Put the guess in the last column" in result.err) == (1, True)

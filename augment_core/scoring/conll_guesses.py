@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -10,19 +11,18 @@ from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.scoring.gold import Gold
-from augment_core.tags import parse_tag
 
 GUESS_NAME = re.compile(r"pred|guess|generated|hypothes", re.IGNORECASE)
 _LINES_LOOKED_AT = 2000
 
 
-def read_guesses(path: Path, lines: list[str], gold: Gold | None) -> list[list[str]]:
-    columns = _tag_columns(lines)
+def read_guesses(path: Path, lines: list[str], gold: Gold) -> list[list[str]]:
+    columns = _tag_columns(lines, gold.tag_test())
     if len(columns) < 2:
         return [record.cells["ner_tags"] for record in _read(path, None)]
     *others, last = columns
     guesses = _read(path, last)
-    if gold and _spans(guesses) == [list(item.reference) for item in gold.items]:
+    if _spans(guesses) == [list(item.reference) for item in gold.items]:
         for other in others:
             if _could_be_guesses(_spans(_read(path, other)), _spans(guesses)):
                 raise ValueError(
@@ -32,7 +32,7 @@ def read_guesses(path: Path, lines: list[str], gold: Gold | None) -> list[list[s
     return [record.cells["ner_tags"] for record in guesses]
 
 
-def _tag_columns(lines: list[str]) -> list[str]:
+def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
     """The columns of tags, by heading or number, with the guess last."""
     filled = (line for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-")))
     sample = list(islice(filled, _LINES_LOOKED_AT))
@@ -40,18 +40,15 @@ def _tag_columns(lines: list[str]) -> list[str]:
         rows = [[cell.strip() for cell in line.split(separator)] for line in sample]
         width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
         rows = [cells for cells in rows if len(cells) == width]
-        tagged = [at for at in range(1, width) if _mostly_tags([cells[at] for cells in rows])]
+        tags_in = Counter(at for cells in rows for at in range(1, width) if is_tag(cells[at]))
+        tagged = [at for at in range(1, width) if 2 * tags_in[at] >= len(rows)]
         if not tagged:
             continue
-        if any(parse_tag(rows[0][at]) for at in tagged):
+        if any(is_tag(rows[0][at]) for at in tagged):
             return [str(at + 1) for at in tagged]
         headings = [rows[0][at] for at in tagged]
         return sorted(headings, key=lambda heading: bool(GUESS_NAME.search(heading)))
     return []
-
-
-def _mostly_tags(cells: list[str]) -> bool:
-    return 2 * sum(1 for cell in cells if parse_tag(cell)) >= len(cells)
 
 
 def _read(path: Path, column: str | None) -> list[Record]:

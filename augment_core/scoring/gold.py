@@ -1,6 +1,6 @@
 """The labelled set that predictions are scored against."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from augment_core.example import Text
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
 from augment_core.settings import Settings
+from augment_core.tags import parse_tag
 from augment_core.words import count_words
 
 
@@ -27,6 +28,11 @@ class Gold(NamedTuple):
     task: str
     items: list[Item]
     class_names: tuple[str, ...] = ()
+
+    def tag_test(self) -> Callable[[str], bool]:
+        """For NER: whether a word is a tag. In the IO scheme, one of the gold's types is one."""
+        types = {span[2] for item in self.items for span in item.reference}
+        return lambda word: word in types or parse_tag(word) is not None
 
 
 def load_gold(

@@ -10,7 +10,7 @@ from augment_core.scoring.gold import Gold, Item
 from augment_core.scoring.matches import Matches, macro_f1, micro_scores, scores_by_label
 from augment_core.scoring.qa import exact_and_f1
 from augment_core.scoring.rouge import ROUGES, rouge_measure
-from augment_core.tags import decode, parse_tag
+from augment_core.tags import decode
 
 Numbers = tuple[Any, ...]  # scores from 0 to 1, or `Matches`
 Measure = Callable[[Item, Any], Numbers]  # a missing prediction is None
@@ -87,8 +87,12 @@ def _holds_scores(label: Any, classes: set[str]) -> bool:
 
 
 def _ner(gold: Gold, lang: str) -> Measure:
+    is_tag = gold.tag_test()
+
     def measure(item: Item, prediction: Any) -> Matches:
-        found = set() if prediction is None else set(_entities(item, prediction, gold.class_names))
+        found = set()
+        if prediction is not None:
+            found = set(_entities(item, prediction, gold.class_names, is_tag))
         wanted = set(item.reference)
         right, found_types, wanted_types = (
             [span[2] for span in spans] for spans in (found & wanted, found, wanted)
@@ -98,7 +102,9 @@ def _ner(gold: Gold, lang: str) -> Measure:
     return measure
 
 
-def _entities(item: Item, prediction: Any, names: tuple[str, ...]) -> list[Span]:
+def _entities(
+    item: Item, prediction: Any, names: tuple[str, ...], is_tag: Callable[[str], bool]
+) -> list[Span]:
     if not isinstance(prediction, list):
         raise ValueError(f"should be a list, not {excerpt(prediction)}")
     if isinstance(item.text, str):
@@ -115,7 +121,7 @@ def _entities(item: Item, prediction: Any, names: tuple[str, ...]) -> list[Span]
     tags: list[Any] = [
         name_of.get(tag, tag) if type(tag) in (int, float) else tag for tag in prediction
     ]
-    if wrong := [tag for tag in tags if not isinstance(tag, str) or not parse_tag(tag)]:
+    if wrong := [tag for tag in tags if not isinstance(tag, str) or not is_tag(tag)]:
         raise ValueError(
             f"holds {excerpt(wrong[0])}, which is no tag (for integers, give --labels)"
         )

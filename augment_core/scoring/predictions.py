@@ -11,7 +11,6 @@ from xopen import xopen
 from augment_core.errors import DataError, excerpt
 from augment_core.scoring.conll_guesses import GUESS_NAME, read_guesses
 from augment_core.scoring.gold import Gold
-from augment_core.tags import parse_tag
 
 # What is meant as JSON even if it is broken. A summary may also begin with a bracket.
 _JSON_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*(["\[{\]]|[-+.\de]+\s*,|true|false|null|NaN))')
@@ -50,9 +49,9 @@ def _parse(text: str, path: Path, task: str, gold: Gold | None) -> dict[str, Any
         except ValueError:
             if must_be_json:
                 raise
-    if task != "ner":
+    if task != "ner" or gold is None:
         return lines
-    if all(map(parse_tag, text.split())):
+    if all(map(gold.tag_test(), text.split())):
         return [line.split() for line in lines]
     return read_guesses(path, lines, gold)
 
