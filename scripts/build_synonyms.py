@@ -17,7 +17,7 @@ from pathlib import Path
 from spacy.lang.en.lex_attrs import like_num
 from spacy.lang.en.stop_words import STOP_WORDS
 
-TARGET = Path(__file__).parents[1] / "augment_core/resources/synonyms.tsv.gz"
+WORDNET = Path("/usr/share/wordnet")
 PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 SENSES = 2
 
@@ -71,8 +71,12 @@ def build(folder: Path) -> dict[str, list[str]]:
     return {word: options for word, (_, options) in sorted(best.items()) if options}
 
 
-if __name__ == "__main__":
-    table = build(Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share/wordnet"))
+def save(table: dict[str, list[str]], name: str) -> None:
+    target = Path(__file__).parents[1] / "augment_core/resources" / name
     text = "".join("\t".join([word, *options]) + "\n" for word, options in table.items())
-    TARGET.write_bytes(gzip.compress(text.encode(), mtime=0))
-    print(f"{len(table):,} words, {TARGET.stat().st_size:,} bytes")
+    target.write_bytes(gzip.compress(text.encode(), mtime=0))
+    print(f"{len(table):,} words, {target.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    save(build(Path(sys.argv[1]) if len(sys.argv) > 1 else WORDNET), "synonyms.tsv.gz")

@@ -159,3 +159,13 @@ def test_masking_covers_a_word_with_its_signs():
     row = {"text": f"Pay {SIGNED}.", "label": 0}
     for made in augment([row] * 30, task="classification", method="masking"):
         assert set(made["text"][:-1].split()) <= {"Pay", "[MASK]", *SIGNED.split()}
+
+
+def test_strict_synonyms_keep_the_inflection_and_leave_ambiguous_words():
+    made = texts("The kids vanished with the account balance", "sr:alpha=1,synonyms=strict")
+    assert set(made) == {"The children disappeared with the account balance"}
+
+
+def test_strict_synonyms_suit_the_article():
+    assert set(texts("the car", "sr:synonyms=strict")) == {"the automobile"}
+    assert set(texts("a car", "sr:synonyms=strict")) == {"a car"}

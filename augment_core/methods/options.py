@@ -35,5 +35,5 @@ OPTIONS = {
     "tiles": whole_number(2, 32),
     "partners": one_of("careful", "any"),
     "token": Option(str, lambda token: token.isprintable() and token, "a mask token"),
-    "synonyms": INPUT_FILE,
+    "synonyms": INPUT_FILE._replace(expected="strict, or the name of a file"),
 }

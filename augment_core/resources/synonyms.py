@@ -13,10 +13,12 @@ import orjson
 
 from augment_core.draws import Draws
 from augment_core.errors import UsageError, plural
-from augment_core.example import Example, Range, as_string
+from augment_core.example import Example, Range, Text, as_string
 from augment_core.resources.foreign import foreign_texts
 from augment_core.resources.spec import Resource, Supplies
 
+STRICT = "strict"  # as the value of `synonyms`, it names the second built-in table
+_ARTICLE = re.compile(r"\b(an?)\s*$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(^|[.!?\n])\W*$")
 
 
@@ -24,18 +26,19 @@ class Synonyms(Resource):
     options = ("synonyms",)
 
     def __init__(self, supplies: Supplies, synonyms: str) -> None:
-        self._is_users_own = bool(synonyms)
+        self._is_strict = synonyms == STRICT and not Path(synonyms).is_file()
+        self._is_users_own = bool(synonyms) and not self._is_strict
         # A word's synonyms, parted by tabs and split only when one is drawn.
         self._table: dict[str, str] = {}
         self._foreign = np.zeros(len(supplies.corpus), bool)
-        if synonyms:
+        if self._is_users_own:
             self._table = _from_file(synonyms)
         elif supplies.settings.lang != "en":
             supplies.notify(
                 "The built-in synonyms are English, so none are used. Give synonyms=FILE."
             )
         else:
-            self._table = built_in_table()
+            self._table = built_in_table(strict=self._is_strict)
             self._foreign = np.array(foreign_texts(supplies.corpus))[supplies.corpus.text_of]
         if count := int(self._foreign.sum()):
             supplies.notify(
@@ -62,7 +65,10 @@ class Synonyms(Resource):
         for word in words:
             spelt = text[word[0] : word[1]] if isinstance(text, str) else text[word[0]]
             if entry := self._table.get(spelt):
-                found.append((word, entry))
+                if self._is_strict and in_place:
+                    entry = _suiting_the_article(entry, text[max(0, word[0] - 8) : word[0]])
+                if entry:
+                    found.append((word, entry))
             # A sentence's first word may be a name ("Bill", "Turkey"). Only a user's own table,
             # whose words were picked for their data, is trusted with it.
             elif (
@@ -79,13 +85,22 @@ def draw_synonym(entry: str, draws: Draws) -> str:
     return draws.pick(entry.split("\t"))
 
 
+def _suiting_the_article(entry: str, before: Text) -> str:
+    """After "a" or "an", only the synonyms that take the same."""
+    if not (article := _ARTICLE.search(as_string(before))):
+        return entry
+    is_an = len(article[1]) == 2
+    return "\t".join(new for new in entry.split("\t") if (new[0] in "aeiou") == is_an)
+
+
 def _with_capitals(entry: str) -> str:
     return "\t".join(synonym[0].upper() + synonym[1:] for synonym in entry.split("\t"))
 
 
 @cache
-def built_in_table() -> dict[str, str]:
-    packed = resources.files(__package__).joinpath("synonyms.tsv.gz").read_bytes()
+def built_in_table(*, strict: bool = False) -> dict[str, str]:
+    name = "strict_synonyms.tsv.gz" if strict else "synonyms.tsv.gz"
+    packed = resources.files(__package__).joinpath(name).read_bytes()
     return dict(line.split("\t", 1) for line in gzip.decompress(packed).decode().splitlines())
 
 
