@@ -3,12 +3,17 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
+from augment_core.settings import Settings
 from augment_core.trial.compare import compare
+from augment_core.trial.request import Trial
+from augment_core.trial.training import training_for
 from support import SAMPLES, files_in, write_jsonl
 from textmosaic import augment
+from textmosaic.trial_display import augment_command
 from trials import FILES, trial, trial_models
 
 transformers = pytest.importorskip("transformers")
@@ -140,7 +145,7 @@ def test_the_verdict_says_when_the_baseline_is_still_climbing(trial):
 
 @pytest.mark.parametrize(
     ("flags", "steps"),
-    [((), 80), (("--schedule", "paper"), 20), (("--epochs", 3), 6), (("--min-steps", 30), 30)],
+    [((), 120), (("--schedule", "paper"), 20), (("--epochs", 3), 6), (("--min-steps", 30), 30)],
 )
 def test_schedules_and_the_flags_that_override_them(flags, steps, cli, trial_models, tmp_path):
     data = SAMPLES / "ner.conll"
@@ -231,3 +236,21 @@ def test_save_model_replaces_nothing_of_the_users(trial, trial_models, tmp_path)
 def test_overwrite_discards_no_input(trial, tmp_path):
     trial("ner", "--seeds", 1)
     assert trial("ner", "--eval", tmp_path / "trial/eval.jsonl", "--overwrite")[0].code == 2
+
+
+def test_the_closing_command_carries_the_shared_settings(trial, cli, tmp_path, monkeypatch):
+    flags = ("--chunk", 8, "--protect", "the,of", "--column", "ner_tags=2", "--seeds", 1)
+    result, [run] = trial("ner", *flags, "--compare", "none", "--json")
+    monkeypatch.chdir(tmp_path)
+    assert cli(*shlex.split(result.json["command"])[1:]).code == 0
+    recorded = json.loads((tmp_path / "out/manifest.json").read_text())["settings"]
+    assert (recorded["chunk"], sorted(recorded["protect"])) == (8, ["of", "the"])
+    assert run["examples"] > 16
+
+
+def test_until_keeps_its_share_of_the_epochs_in_the_closing_command():
+    settings, training = Settings(task="ner"), training_for("ner", "converged", min_steps=80)
+    plan = Trial(["in.conll"], {}, settings, training, [], [], [42], Path())
+    winner = {"recipe": "mosaic:until=16", "examples": 32}  # of 20 epochs
+    summary = {"best": winner["recipe"], "results": [winner], "epochs_for_whole_input": 10}
+    assert "--method mosaic:until=8 --epochs 10" in augment_command(plan, summary)

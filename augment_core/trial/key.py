@@ -14,7 +14,7 @@ from augment_core.trial.training import Training
 # The hashes of the sample and of the model say more than these do.
 _SETTLED_BY_CONTENT = ("sample", "per_label", "tokenizer")
 # `none` has no use for these, so its runs serve whatever they are.
-_STEER_METHODS = ("match", "protect", "spacy_model")
+_STEER_METHODS = ("match", "protect", "plugins", "spacy_model")
 # The job's own number of epochs is what comes of these.
 _SETTLED_BY_EPOCHS = ("epochs", "min_steps")
 

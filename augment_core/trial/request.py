@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from augment_core.resources.spec import Progress
 from augment_core.settings import Settings
 from augment_core.trial.training import Training
 
@@ -32,7 +33,9 @@ class Trial:
 
     def settings_for(self, recipe: str) -> Settings:
         """The mask token and every length follow the model's tokenizer."""
-        uses_tokenizer = self.settings.max_length or "masking" in recipe.lower()
+        uses_tokenizer = (
+            self.settings.max_length or self.settings.chunk or "masking" in recipe.lower()
+        )
         return replace(
             self.settings, method=recipe, tokenizer=self.training.model if uses_tokenizer else None
         )
@@ -44,6 +47,9 @@ class Watcher(Protocol):
     def tell(self, line: str) -> None: ...
 
     def tell_notices(self, notices: Sequence[str]) -> None: ...
+
+    def preparing(self, label: str) -> AbstractContextManager[Progress]:
+        """Around the work of a language model for one run."""
 
     def running(
         self, label: str, steps: int, *, alone: bool

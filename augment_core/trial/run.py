@@ -22,7 +22,7 @@ from augment_core.trial.sets import load_set
 def run_trial(trial: Trial, watcher: Watcher) -> dict[str, Any]:
     trial = _checked(trial)
     report = Report()
-    corpus = load_corpus(trial.inputs, trial.settings, report)
+    corpus = load_corpus(trial.inputs, trial.settings_for(BASELINE), report)
     sets = {
         name: load_set(given, trial.settings, corpus, report)
         for name, given in trial.held_out.items()

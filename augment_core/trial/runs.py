@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from statistics import fmean
@@ -10,6 +11,8 @@ from typing import Any
 
 from augment_core.corpus.store import Corpus
 from augment_core.epoch.batches import epoch_of
+from augment_core.errors import plural
+from augment_core.example import Text
 from augment_core.job import make_job
 from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
@@ -28,7 +31,7 @@ from augment_core.trial.ner import NerLearner
 from augment_core.trial.one_run import Run, RunSpec, Session, train_and_store
 from augment_core.trial.qa import QaLearner
 from augment_core.trial.request import Trial, Watcher
-from augment_core.trial.sets import notices_of_cuts, texts_of
+from augment_core.trial.sets import texts_of
 from augment_core.trial.summarization import SummarizationLearner
 
 _LEARNERS = {
@@ -54,7 +57,10 @@ class Runs:
             self._weights: int = self.learner.new_model().num_parameters()
             self._fingerprint = checkpoint.fingerprint(trial.training.model)
         self.set_files = {name: store.as_file(gold) for name, gold in sets.items()}
+        for name, gold in sets.items():
+            self._note_cuts(trial.held_out[name].path, [item.text for item in gold.items])
         self._told: set[str] = set()
+        self._checked_for_cuts: set[str] = set()
         self._has_estimated = False
         # Each is worked out once, since many runs ask for the same one.
         self._recipe = cache(self._load_recipe)
@@ -63,11 +69,13 @@ class Runs:
 
     def evaluate(self, specs: Sequence[RunSpec], runs_to_follow: int = 0) -> list[dict[str, Any]]:
         """The result of each run. Two spellings of one recipe count once."""
+        self._tell_new_notices()
         by_content: dict[tuple[str, int], Run] = {}
         for run in map(self.prepare, specs):
             by_content.setdefault((key_of(run.content), run.spec.sample), run)
         runs = list(by_content.values())
-        self._tell_notices(runs)
+        self._note_cut_rows(runs)
+        self._tell_new_notices()
         missing = {run.folder: run for run in runs if not (run.folder / store.RESULT).exists()}
         session = self._session(list(missing.values()), runs_to_follow)
         trained = parallel_map(train_and_store, session, range(len(missing)), session.workers)
@@ -88,7 +96,10 @@ class Runs:
         sample = self._sample(spec.sample, spec.seed)
         epochs = trial.training.epochs_for(len(sample))
         settings = replace(trial.settings_for(spec.recipe), seed=spec.seed, epochs=epochs)
-        job = make_job(sample, settings, self._recipe(spec.recipe), notify=self.report.notify)
+        recipe = self._recipe(spec.recipe)
+        label = f"Asking the language model for {spec.recipe}, seed {spec.seed}"
+        with self.watcher.preparing(label) if recipe.uses_model else nullcontext() as progress:
+            job = make_job(sample, settings, recipe, notify=self.report.notify, progress=progress)
         sets = {name: hashlib.sha256(self.set_files[name]).hexdigest() for name in spec.scored_on}
         content = content_of_run(job, trial.training, self._fingerprint, self.learner.outputs, sets)
         folder = store.run_folder(
@@ -116,21 +127,25 @@ class Runs:
         scored = [item.text for name in spec.scored_on for item in self.sets[name].items]
         return not self.learner.needs_windows([*texts_of(sample), *scored])
 
-    def _tell_notices(self, runs: list[Run]) -> None:
-        texts = {
-            self.trial.held_out[name].path: [item.text for item in gold.items]
-            for name, gold in self.sets.items()
-        }
-        # Each recipe makes rows of its own length. Its first epoch stands for the others.
-        for run in {run.spec.recipe: run for run in runs}.values():
-            if run.spec.recipe not in self._told:
-                self._told.add(run.spec.recipe)
-                rows = epoch_of(run.job, 0).examples()
-                texts[f"An epoch of {run.spec.recipe}"] = [row.text for row in rows]
-        cuts = notices_of_cuts(texts, self.learner.count_cut, self.trial.training.window)
-        notices = dict.fromkeys([*self.report.notices, *cuts])
-        self.watcher.tell_notices([notice for notice in notices if notice not in self._told])
-        self._told.update(notices)
+    def _note_cut_rows(self, runs: list[Run]) -> None:
+        """Each recipe makes rows of its own length. One epoch stands for all."""
+        for run in runs:
+            if run.spec.recipe not in self._checked_for_cuts:
+                self._checked_for_cuts.add(run.spec.recipe)
+                texts = [row.text for row in epoch_of(run.job, 0).examples()]
+                self._note_cuts(f"An epoch of {run.spec.recipe}", texts)
+
+    def _note_cuts(self, source: str, texts: list[Text]) -> None:
+        if cut := self.learner.count_cut(texts):
+            self.report.notify(
+                f"{source}: {cut:,} of {plural(len(texts), 'text')} will be cut to the window of "
+                f"{self.trial.training.window:,} tokens. --window sets it."
+            )
+
+    def _tell_new_notices(self) -> None:
+        new = [notice for notice in dict.fromkeys(self.report.notices) if notice not in self._told]
+        self.watcher.tell_notices(new)
+        self._told.update(new)
 
     def _session(self, runs: list[Run], runs_to_follow: int) -> Session:
         workers = self.trial.workers or runs_at_once(self._weights, len(runs))

@@ -1,7 +1,5 @@
 """The sets that runs are scored on, and what a user should know about them before training."""
 
-from collections.abc import Callable, Iterable, Mapping
-
 import numpy as np
 
 from augment_core.corpus.store import Corpus
@@ -35,17 +33,6 @@ def load_set(given: HeldOut, settings: Settings, corpus: Corpus, report: Report)
 
 def texts_of(corpus: Corpus) -> list[Text]:
     return [corpus[position].text for position in range(len(corpus))]
-
-
-def notices_of_cuts(
-    texts_by_source: Mapping[str, list[Text]], count_cut: Callable[[list[Text]], int], window: int
-) -> Iterable[str]:
-    for source, texts in texts_by_source.items():
-        if cut := count_cut(texts):
-            yield (
-                f"{source}: {cut:,} of {plural(len(texts), 'text')} will be cut to the window of "
-                f"{window:,} tokens. --window sets it."
-            )
 
 
 def _count_shared(gold: Gold, corpus: Corpus) -> int:

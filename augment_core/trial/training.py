@@ -43,7 +43,7 @@ _PAPER = {
 # docs/results.md has the learning curves behind these.
 _CONVERGED = {
     "qa": _PAPER["qa"],
-    "ner": replace(_PAPER["ner"], learning_rate=1e-4, min_steps=80, warmup=0.1),
+    "ner": replace(_PAPER["ner"], learning_rate=1e-4, min_steps=120, warmup=0.1),
     "summarization": _PAPER["summarization"],
     "classification": replace(
         _PAPER["classification"], batch_size=16, learning_rate=2e-4, min_steps=200, warmup=0.1

@@ -5,7 +5,7 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import Field, replace
 from typing import Any
 
@@ -13,18 +13,23 @@ from augment_core.declare import declaration_of, declared, default_of, flag_of
 from augment_core.errors import plural
 from augment_core.trial.compare import BASELINE
 from augment_core.trial.request import Trial
-from textmosaic.terminal import console, progress_bar, say, table, tell, tell_notices
+from textmosaic.terminal import Bar, console, progress_bar, say, table, tell, tell_notices
 
 _SECONDS_BETWEEN_LINES = 30
 _SHOWN_BESIDE = {"accuracy": ("macro_f1",)}  # by the metric that recipes are compared on
 
 
-class Progress:
+class Watcher:
     def tell(self, line: str) -> None:
         tell(line)
 
     def tell_notices(self, notices: Sequence[str]) -> None:
         tell_notices(notices)
+
+    def preparing(self, label: str) -> AbstractContextManager[Bar]:
+        if not sys.stderr.isatty():
+            tell(label)
+        return progress_bar(label)
 
     @contextmanager
     def running(self, label: str, steps: int, *, alone: bool) -> Iterator[Callable[[int], None]]:

@@ -12,7 +12,7 @@ from augment_core.trial.training import training_for
 from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.terminal import say_json, tell_notices
-from textmosaic.trial_display import Progress, augment_command, say_summary
+from textmosaic.trial_display import Watcher, augment_command, say_summary
 
 EXAMPLES = """Examples:
 
@@ -137,7 +137,7 @@ def trial(
         require(module, "train", "trial")
     from augment_core.trial.run import run_trial
 
-    summary = run_trial(plan, Progress())
+    summary = run_trial(plan, Watcher())
     command = augment_command(plan, summary)
     if as_json:
         say_json(summary | {"command": command})
