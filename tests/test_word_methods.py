@@ -162,8 +162,8 @@ def test_masking_covers_a_word_with_its_signs():
 
 
 def test_strict_synonyms_keep_the_inflection_and_leave_ambiguous_words():
-    made = texts("The kids vanished with the account balance", "sr:alpha=1,synonyms=strict")
-    assert set(made) == {"The children disappeared with the account balance"}
+    made = texts("It happened to the account of the doctors", "sr:alpha=1,synonyms=strict")
+    assert set(made) == {"It occurred to the account of the physicians"}
 
 
 def test_strict_synonyms_suit_the_article():
