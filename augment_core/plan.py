@@ -80,10 +80,11 @@ def new_text(rows: Rows, text: str) -> Example:
     return Example(rows.as_text(text), (), ())
 
 
-def keep_ranges(rows: Rows, starts: Indices, ends: Indices) -> Plans:
-    """The plans that keep one range of each row."""
-    each = np.arange(len(rows))
-    return Plans(rows, each, Pieces(each, each, starts, ends, np.full(len(rows), PLAIN)))
+def keep_ranges(rows: Rows, starts: Indices, ends: Indices, chosen: Indices | None = None) -> Plans:
+    """The plans that keep one range of each row, or of the chosen rows only."""
+    own = np.arange(len(rows)) if chosen is None else chosen
+    pieces = Pieces(np.arange(len(own)), own, starts[own], ends[own], np.full(len(own), PLAIN))
+    return Plans(rows, own, pieces)
 
 
 def replace_ranges(rows: Rows, row: Indices, ranges: Indices, text: str) -> Plans:

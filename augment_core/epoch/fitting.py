@@ -11,9 +11,9 @@ from augment_core.example import TOO_LONG, TRIMMED
 from augment_core.job import Job
 from augment_core.methods.cropping import Croppable
 from augment_core.methods.spec import Context
-from augment_core.plan import Plans, keep_ranges
+from augment_core.plan import keep_ranges
 from augment_core.ragged import Indices, Mask
-from augment_core.render import render, render_texts
+from augment_core.render import render
 from augment_core.rows import Rows
 
 Ranges = tuple[Indices, Indices]  # starts and ends
@@ -56,18 +56,16 @@ def _cropped_to_fit(rows: Rows, draws: BatchDraws, job: Job) -> tuple[Indices, R
     budget = job.budget
     assert budget
     room = budget.limit - budget.overheads(rows)
-
-    def plans(chosen: Indices, ranges: Ranges) -> Plans:
-        return keep_ranges(rows[chosen], ranges[0][chosen], ranges[1][chosen])
+    measure = budget.measurer(rows)
 
     def fits(chosen: Indices, ranges: Ranges) -> Mask:
-        return budget.sizes(render_texts(plans(chosen, ranges))) <= room[chosen]
+        return measure(keep_ranges(rows, *ranges, chosen)) <= room[chosen]
 
     alone = np.arange(len(rows))
     possible, ranges = crop_closer(rows, _whole(rows), alone, draws, job.context, fits)
     if not len(fitted := np.flatnonzero(possible)):
         return fitted, rows[fitted]
-    return fitted, render(plans(fitted, ranges), job.task.protect).marked(TRIMMED)
+    return fitted, render(keep_ranges(rows, *ranges, fitted), job.task.protect).marked(TRIMMED)
 
 
 def crop_closer(

@@ -16,7 +16,6 @@ from augment_core.epoch.stage import Key, RecentRows, Stage
 from augment_core.job import Job, ReadyStep
 from augment_core.plan import keep_ranges
 from augment_core.ragged import Indices
-from augment_core.render import render_texts
 from augment_core.resources.partners import SAME_TEXT, Partners, Profile
 from augment_core.rows import Rows
 
@@ -177,7 +176,7 @@ class Groups:
             return
         if self._step.method.crops:
             plans = keep_ranges(rows, *smallest_crops(rows, self._step.context))
-            sizes = budget.sizes(render_texts(plans))
+            sizes = budget.measurer(rows)(plans)
         else:
             sizes = budget.of_rows(rows).item(0)
         known.least_sizes.update(zip(keys, sizes.tolist(), strict=True))

@@ -11,7 +11,7 @@ from augment_core.epoch.stage import Key, Stage
 from augment_core.job import Job, ReadyStep
 from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
 from augment_core.ragged import Indices, Mask, Ragged, bounds_of, spread
-from augment_core.render import render, render_texts
+from augment_core.render import render
 from augment_core.resources.partners import marks_for
 from augment_core.rows import Rows, objects
 
@@ -87,11 +87,12 @@ class _Collage:
         budget = self._job.budget
         assert budget
         room = budget.limit - budget.overheads(self._tiles)
+        measure = budget.measurer(self._sources)
 
         def fits(groups: Indices, ranges: Ranges) -> Mask:
             firsts = self.first_tiles[groups]
             index, members = spread(firsts, firsts + self._member_counts[groups])
-            too_long = budget.sizes(render_texts(self._plans(members, ranges))) > room[members]
+            too_long = measure(self._plans(members, ranges)) > room[members]
             return np.asarray(np.bincount(index[too_long], minlength=len(groups)) == 0)
 
         joins, long = joins.copy(), np.flatnonzero(joins)

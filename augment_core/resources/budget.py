@@ -7,11 +7,14 @@ from itertools import groupby
 import numpy as np
 
 from augment_core.example import Example, Text
+from augment_core.plan import Plans
 from augment_core.ragged import Indices, Ragged
+from augment_core.render import render_texts
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable
 from augment_core.resources.token_counts import TokenCounter
 from augment_core.resources.tokenizer import Tokenizer
+from augment_core.resources.words import Words
 from augment_core.rows import Rows
 from augment_core.words import count_words
 
@@ -25,13 +28,31 @@ class Budget(TextTable):
         self._counts_question = supplies.task.has_question
         self.size: Callable[[Text], int] = count_words
         self._special_tokens = 0
+        self._words = None
         if tokenizer := supplies.get(Tokenizer).loaded:
             self.size = TokenCounter(tokenizer)
             self._special_tokens = tokenizer.num_special_tokens_to_add(self._counts_question)
+        else:
+            self._words = supplies.get(Words)
         super().__init__(supplies, partial(_sizes_as_lists, self.size))
 
     def sizes(self, texts: Iterable[Text]) -> Indices:
         return _sizes(self.size, texts)
+
+    def measurer(self, sources: Rows) -> Callable[[Plans], Indices]:
+        """Gives the sizes of plans that crop these sources at word edges, or join them."""
+        if self._words is None:
+            return lambda plans: self.sizes(render_texts(plans))
+        all_edges = self._words.of_rows(sources)
+
+        def add_up_words(plans: Plans) -> Indices:
+            pieces = plans.pieces
+            edges = all_edges[pieces.source]
+            first = edges.bisect(pieces.start, "right") // 2
+            after_last = (edges.bisect(pieces.end, "left") + 1) // 2
+            return np.bincount(pieces.plan, after_last - first).astype(np.intp)
+
+        return add_up_words
 
     def overheads(self, rows: Rows) -> Indices:
         """What each row costs besides its text: the question and the special tokens."""
