@@ -5,7 +5,8 @@ that harm no label and fit the budget. A group left short invites guests from th
 who give text but get no row.
 """
 
-from collections.abc import Generator
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ NOBODY = -1
 
 _GROUPS_PER_BLOCK = 64
 _LOOKAHEAD = 32
+_CANDIDATES_AHEAD = 2  # for each one that was tried, so that a long search takes few rounds
 _ROWS_AT_ONCE = 1536  # so that the blocks of one batch of a shuffled epoch are made together
 
 
@@ -89,26 +91,30 @@ class Groups:
         while wanted:
             numbers = np.array(sorted(wanted))
             self._learn(known, numbers, self.rows(numbers))
-            asked = [(search, next(search, None)) for search in searches]
-            searches = [search for search, number in asked if number is not None]
-            wanted = {number for _, number in asked if number is not None}
+            asked = [(search, next(search, [])) for search in searches]
+            searches = [search for search, numbers in asked if numbers]
+            wanted = {number for _, numbers in asked for number in numbers} - known.profiles.keys()
         return guests
 
     def _search(
         self, members: list[int], guests: list[Guest], draws: Draws, known: _Known
-    ) -> Generator[int, None, None]:
-        """Fills `guests`. Whenever it needs a row that is not known yet, it yields its number."""
+    ) -> Iterator[list[int]]:
+        """Fills `guests`. When it needs rows that are not known yet, it yields their numbers."""
         group = list(members)
         while len(group) < self._tiles:
             seen = set(self._positions[group].tolist())
             best: Guest | None = None
-            for position in self._partners.candidates(int(self._positions[group[0]]), draws):
+            own = int(self._positions[group[0]])
+            # A copy of the draws tells which rows may be tried next, to ask for several at once.
+            upcoming = self._partners.candidates(own, Draws(draws.state))
+            for position in self._partners.candidates(own, draws):
                 if position in seen:
                     continue
                 seen.add(position)
                 number = int(self._positions.searchsorted(position))
                 if number not in known.profiles:
-                    yield number
+                    next_ones = list(islice(upcoming, _CANDIDATES_AHEAD * len(seen)))
+                    yield [number, *self._positions.searchsorted(next_ones).tolist()]
                 if self._has_room([*group, number], known):
                     harm = self._guest_harm(group, len(members), number, known)
                     if best is None or harm < best.harm:
