@@ -69,15 +69,15 @@ class Pieces(NamedTuple):
 
 
 class Plans(NamedTuple):
-    sources: Rows  # the rows that pieces come from; each new text is one more
+    sources: Rows  # the rows that pieces come from; new text is one more
     own: Indices  # for each plan, the source whose row it makes
     pieces: Pieces
     entity_labels: Sequence[str] = ()
 
 
 def new_text(rows: Rows, text: str) -> Example:
-    """A source for text that comes from no example."""
-    return Example(rows.as_text(text), (), ())
+    """A source for text that comes from no example. Among tokens, it is split at whitespace."""
+    return Example(text if rows.holds_strings else text.split(), (), ())
 
 
 def keep_ranges(rows: Rows, starts: Indices, ends: Indices, chosen: Indices | None = None) -> Plans:
@@ -106,30 +106,29 @@ def replace_ranges(rows: Rows, row: Indices, ranges: Indices, text: str) -> Plan
 
 def collect(rows: Rows, examples: list[Example], plans: Sequence[Plan | None]) -> Plans:
     """The plans made for the rows' `examples`, as a batch. None leaves a row out."""
-    others: list[Example] = []
-    source_of: dict[object, int] = {}  # by new text, or by an example's identity
-    numbers: list[int] = []  # four for each piece
+    # After the rows come one source that holds all the new text, and then the other examples.
+    new_source = len(rows)
+    new_units: list[str] = []  # characters or tokens
+    others: dict[int, tuple[int, Example]] = {}  # the source and the example, by its identity
+    numbers: list[int] = []  # for each piece: its source, start, end and role
     labels: list[str] = []
 
     def add(plan: Plan, own: Example, row: int, role: int) -> None:
         for piece in plan:
-            if isinstance(piece, Entity):
+            if isinstance(piece, str):
+                start = len(new_units)
+                new_units.extend(piece if isinstance(own.text, str) else piece.split())
+                its_role = ENDS_SENTENCE if isinstance(piece, Break) else role
+                numbers.extend((new_source, start, len(new_units), its_role))
+            elif piece[0] is own:
+                numbers.extend((row, piece[1], piece[2], role))  # type: ignore[arg-type,misc]
+            elif isinstance(piece, Entity):
                 labels.append(piece.label)
                 add(piece.plan, own, row, len(labels) - 1)
-            elif isinstance(piece, str):
-                if piece not in source_of:
-                    source_of[piece] = len(others)
-                    others.append(new_text(rows, piece))
-                length = len(others[source_of[piece]].text)
-                its_role = ENDS_SENTENCE if isinstance(piece, Break) else role
-                numbers.extend((len(examples) + source_of[piece], 0, length, its_role))
-            elif piece[0] is own:
-                numbers.extend((row, piece[1], piece[2], role))
             else:
-                if id(piece[0]) not in source_of:
-                    source_of[id(piece[0])] = len(others)
-                    others.append(piece[0])
-                numbers.extend((len(examples) + source_of[id(piece[0])], piece[1], piece[2], role))
+                other, start, end = piece
+                source, _ = others.setdefault(id(other), (new_source + 1 + len(others), other))
+                numbers.extend((source, start, end, role))
 
     own, ends = [], [0]
     for row, plan in enumerate(plans):
@@ -137,6 +136,8 @@ def collect(rows: Rows, examples: list[Example], plans: Sequence[Plan | None]) -
             add(plan, examples[row], row, PLAIN)
             own.append(row)
             ends.append(len(numbers) // 4)
+    new = Example("".join(new_units) if rows.holds_strings else new_units, (), ())
+    sources = rows.with_examples([new, *(other for _, other in others.values())])
     columns = np.array(numbers, np.intp).reshape(-1, 4).T
     pieces = Pieces(np.repeat(np.arange(len(own)), np.diff(ends)), *columns)
-    return Plans(rows.with_examples(others), np.array(own, np.intp), pieces, labels)
+    return Plans(sources, np.array(own, np.intp), pieces, labels)

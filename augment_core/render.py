@@ -75,10 +75,12 @@ class _Layout:
 
 def _texts(layout: _Layout) -> Objects:
     pieces, texts = layout.pieces, layout.sources.texts
-    ranges = zip(texts[pieces.source], pieces.start.tolist(), pieces.end.tolist(), strict=True)
+    ranges = zip(
+        texts[pieces.source].tolist(), pieces.start.tolist(), pieces.end.tolist(), strict=True
+    )
     parts = [text[start:end] for text, start, end in ranges]
     by_row = (parts[first:last] for first, last in pairwise(layout.first_pieces.tolist()))
-    if isinstance(texts[0], str):
+    if layout.sources.holds_strings:
         return objects(map("".join, by_row))
     return objects(map(list, map(chain.from_iterable, by_row)))
 
@@ -143,7 +145,7 @@ def _entities(layout: _Layout) -> tuple[Indices, Indices]:
 
 def _glued_pieces(layout: _Layout, texts: Objects, spans: Ragged, models: Indices) -> list[int]:
     """The pieces before which a label's edge was a word's edge, and would now lie inside one."""
-    if not isinstance(layout.sources.texts[0], str):
+    if not layout.sources.holds_strings:
         return []
     row, flat = spans.flat()
     glued = set()
@@ -203,7 +205,7 @@ def _breaks(layout: _Layout, texts: Objects) -> Ragged:
     row = pieces.plan[piece]
 
     text_starts = np.zeros(layout.count, np.intp)
-    if isinstance(texts[0], str):  # a sentence starts after the whitespace before it
+    if layout.sources.holds_strings:  # a sentence starts after the whitespace before it
         offsets = np.fromiter(map(skip_space, texts[row], offsets.tolist()), np.intp)
         text_starts = np.fromiter(map(skip_space, texts, text_starts.tolist()), np.intp)
     inside = (text_starts[row] < offsets) & (offsets < layout.lengths[row])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from augment_core.example import EDITED, Example, Origin, Span, Text
+from augment_core.example import EDITED, Example, Origin, Span
 from augment_core.ragged import Indices, Mask, Ragged
 
 Objects = NDArray[np.object_]
@@ -51,6 +51,11 @@ class Rows:
             None if self.origins is None else self.origins[chosen],
             self.labels,
         )
+
+    @property
+    def holds_strings(self) -> bool:
+        """False where the texts are lists of tokens."""
+        return isinstance(self.texts[0], str)
 
     @property
     def lengths(self) -> Indices:
@@ -144,10 +149,6 @@ class Rows:
             strict=False,
         )
         return list(map(Example._make, columns))
-
-    def as_text(self, new: str) -> Text:
-        """New text in the unit of these rows. Among tokens, it is split at whitespace."""
-        return new if isinstance(self.texts[0], str) else new.split()
 
 
 def _origins_of(example: Example) -> list[tuple[int, int]]:
