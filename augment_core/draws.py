@@ -6,7 +6,7 @@ Nothing here uses a library's generator, so no upgrade can change the rows.
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -52,6 +52,18 @@ class Draws:
 
     def chance(self, rate: float) -> bool:
         return self.below(_CHANCE_STEPS) < rate * _CHANCE_STEPS
+
+    def choose_each(self, items: Sequence[T], rate: float) -> list[T]:
+        """The items for which `chance(rate)`, drawn once for each in turn, is true."""
+        if not items:
+            return []
+        # After k draws, the state is multiplier**k * state + increment * (the sum of lower powers).
+        powers = np.full(len(items), _MULTIPLIER, np.uint64).cumprod()
+        sums = powers.cumsum() - powers + np.uint64(1)
+        states = powers * np.uint64(self.state) + sums * np.uint64(_INCREMENT)
+        self.state = int(states[-1])
+        chosen = states // np.uint64(2**64 // _CHANCE_STEPS) < rate * _CHANCE_STEPS
+        return list(compress(items, chosen.tolist()))
 
     def pick(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]

@@ -6,7 +6,7 @@ from augment_core.methods.deletion import deletions
 from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context, Method
 from augment_core.plan import Edit, Plan, edited
-from augment_core.resources.synonyms import Synonyms, draw_synonym
+from augment_core.resources.synonyms import Synonyms
 from augment_core.resources.words import EditableWords, Words
 
 
@@ -14,9 +14,12 @@ def sr(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Replace a share alpha of the words with synonyms."""
-    free, count = _words_and_edits(example, context, alpha)
-    choices = context[Synonyms].for_words(example, free)
-    edits = [(*word, (draw_synonym(entry, draws),)) for word, entry in draws.sample(choices, count)]
+    table = context[Synonyms]
+    if not table.serves(example):
+        return None
+    words = table.replaceable(example, free_words(example, context, Synonyms))
+    chosen = draws.sample(words, _edit_count(example, context, alpha))
+    edits = [(*word, (draws.pick(table.in_place_of(example, word)),)) for word in chosen]
     return edited(example, edits) if edits else None
 
 
@@ -24,9 +27,10 @@ def ri(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
     """Insert synonyms of the text's own words at random places, alpha for each word."""
-    free, count = _words_and_edits(example, context, alpha)
-    choices = context[Synonyms].for_words(example, free, in_place=False)
-    if not choices or not count:
+    table, count = context[Synonyms], _edit_count(example, context, alpha)
+    if not table.serves(example) or not count:
+        return None
+    if not (words := free_words(example, context, Synonyms)):
         return None
     edges = context[Words].of(example)
     inside = covered(len(example.text), context.protected(example), interior=True)
@@ -34,14 +38,14 @@ def ri(
     edits: list[Edit] = []
     for _ in range(count if places else 0):
         at = draws.pick(places)
-        synonym = draw_synonym(draws.pick(choices)[1], draws)
+        synonym = draws.pick(table.of_word(example, draws.pick(words)))
         edits.append((at, at, (f" {synonym}" if at == edges[-1] else f"{synonym} ",)))
     return edited(example, edits)
 
 
 def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Swap two random words, alpha times for each word."""
-    free, count = _words_and_edits(example, context, alpha)
+    free, count = free_words(example, context), _edit_count(example, context, alpha)
     if len(free) < 2 or not count:
         return None
     moved: dict[Range, Range] = {}
@@ -55,9 +59,8 @@ def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) 
 def rd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
     """Delete each word with chance alpha."""
     protected = context.protected(example)
-    free, total = free_words(example, context)
-    doomed = [word for word in free if draws.chance(alpha)]
-    if doomed and not protected and len(doomed) == total:
+    doomed = draws.choose_each(free_words(example, context), alpha)
+    if doomed and not protected and len(doomed) == _word_count(example, context):
         doomed.pop(draws.below(len(doomed)))
     edits = deletions(example.text, doomed, protected)
     return edited(example, edits) if edits else None
@@ -72,10 +75,13 @@ def eda(
     return draws.pick((rs, rd))(example, draws, context, alpha=alpha)
 
 
-def _words_and_edits(example: Example, context: Context, alpha: float) -> tuple[list[Range], int]:
-    """The words outside protected spans, and EDA's number of edits for this text."""
-    free, total = free_words(example, context)
-    return free, max(1, int(alpha * total)) if alpha else 0
+def _edit_count(example: Example, context: Context, alpha: float) -> int:
+    """EDA's number of edits for this text."""
+    return max(1, int(alpha * _word_count(example, context))) if alpha else 0
+
+
+def _word_count(example: Example, context: Context) -> int:
+    return context[EditableWords].size_for(example) // 2
 
 
 METHODS = (

@@ -60,7 +60,7 @@ def typo(
 ) -> Plan | None:
     """With chance alpha, give a word a typo of a kind: keyboard, ocr or case."""
     edits: list[Edit] = []
-    for start, end in free_words(example, context)[0]:
+    for start, end in free_words(example, context):
         if not draws.chance(alpha):
             continue
         word = as_string(example.text[start:end])

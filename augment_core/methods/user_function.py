@@ -35,7 +35,7 @@ class EditableExample:
 
     @cached_property
     def words(self) -> list[Part]:
-        return self._offer(free_words(self._example, self._context)[0])
+        return self._offer(free_words(self._example, self._context))
 
     @cached_property
     def sentences(self) -> list[Part]:

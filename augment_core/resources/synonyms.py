@@ -3,7 +3,8 @@
 import gzip
 import hashlib
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,23 @@ from typing import Any
 import numpy as np
 import orjson
 
-from augment_core.draws import Draws
 from augment_core.errors import UsageError, plural
 from augment_core.example import Example, Range, Text, as_string
+from augment_core.ragged import Ragged
 from augment_core.resources.foreign import foreign_texts
-from augment_core.resources.spec import Resource, Supplies
+from augment_core.resources.spec import Supplies
+from augment_core.resources.text_table import TextTable
+from augment_core.resources.words import find_editable
+from augment_core.words import paired
 
 STRICT = "strict"  # as the value of `synonyms`, it names the second built-in table
 _ARTICLE = re.compile(r"\b(an?)\s*$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(^|[.!?\n])\W*$")
 
 
-class Synonyms(Resource):
+class Synonyms(TextTable):
+    """As a text table, it has the start and end of every word that has synonyms."""
+
     options = ("synonyms",)
 
     def __init__(self, supplies: Supplies, synonyms: str) -> None:
@@ -46,6 +52,7 @@ class Synonyms(Resource):
                 f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name "
                 "the language with --lang."
             )
+        super().__init__(supplies, partial(_find, self._table, self._is_users_own), cost=3)
 
     def fingerprint(self) -> dict[str, Any]:
         if not self._is_users_own:
@@ -55,46 +62,48 @@ class Synonyms(Resource):
     def serves(self, example: Example) -> bool:
         return bool(self._table) and not self._foreign[example.sources[0]]
 
-    def for_words(
-        self, example: Example, words: list[Range], *, in_place: bool = True
-    ) -> list[tuple[Range, str]]:
-        """Those of the words that have synonyms, each with its entry for `draw_synonym`."""
-        if not self.serves(example):
-            return []
-        text, found = example.text, []
-        for word in words:
-            spelt = text[word[0] : word[1]] if isinstance(text, str) else text[word[0]]
-            if entry := self._table.get(spelt):
-                if self._is_strict and in_place:
-                    entry = _suiting_the_article(entry, text[max(0, word[0] - 8) : word[0]])
-                if entry:
-                    found.append((word, entry))
+    def of_word(self, example: Example, word: Range) -> list[str]:
+        """The synonyms of one of the table's words, as the table spells them."""
+        spelt = as_string(example.text[word[0] : word[1]])
+        return (self._table.get(spelt) or self._table[spelt.lower()]).split("\t")
+
+    def in_place_of(self, example: Example, word: Range) -> list[str]:
+        """The synonyms as they would stand where the word does."""
+        synonyms = self.of_word(example, word)
+        if as_string(example.text[word[0] : word[1]]) not in self._table:  # it opens a sentence
+            return [synonym[0].upper() + synonym[1:] for synonym in synonyms]
+        if self._is_strict and (article := _ARTICLE.search(_before(example.text, word[0]))):
+            is_an = len(article[1]) == 2
+            return [synonym for synonym in synonyms if (synonym[0] in "aeiou") == is_an]
+        return synonyms
+
+    def replaceable(self, example: Example, words: list[Range]) -> list[Range]:
+        """The strict table leaves a word if no synonym suits the "a" or "an" before it."""
+        if self._is_strict:
+            return [word for word in words if self.in_place_of(example, word)]
+        return words
+
+
+def _find(table: dict[str, str], is_users_own: bool, texts: Sequence[Text]) -> Ragged:
+    found: list[list[int]] = []
+    for text, edges in zip(texts, find_editable(texts).lists(), strict=True):
+        found.append([])
+        for start, end in paired(edges):
+            spelt = text[start:end] if isinstance(text, str) else text[start]
             # A sentence's first word may be a name ("Bill", "Turkey"). Only a user's own table,
             # whose words were picked for their data, is trusted with it.
-            elif (
-                self._is_users_own
+            if spelt in table or (
+                is_users_own
                 and spelt.istitle()
-                and (entry := self._table.get(spelt.lower()))
-                and _SENTENCE_END.search(as_string(text[max(0, word[0] - 8) : word[0]]))
+                and spelt.lower() in table
+                and _SENTENCE_END.search(_before(text, start))
             ):
-                found.append((word, _with_capitals(entry) if in_place else entry))
-        return found
+                found[-1] += start, end
+    return Ragged.from_lists(found)
 
 
-def draw_synonym(entry: str, draws: Draws) -> str:
-    return draws.pick(entry.split("\t"))
-
-
-def _suiting_the_article(entry: str, before: Text) -> str:
-    """After "a" or "an", only the synonyms that take the same."""
-    if not (article := _ARTICLE.search(as_string(before))):
-        return entry
-    is_an = len(article[1]) == 2
-    return "\t".join(new for new in entry.split("\t") if (new[0] in "aeiou") == is_an)
-
-
-def _with_capitals(entry: str) -> str:
-    return "\t".join(synonym[0].upper() + synonym[1:] for synonym in entry.split("\t"))
+def _before(text: Text, offset: int) -> str:
+    return as_string(text[max(0, offset - 8) : offset])
 
 
 @cache

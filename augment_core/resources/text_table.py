@@ -39,6 +39,12 @@ class TextTable(Resource):
             return prepared
         return prepared.replaced(is_edited, self._find(rows.texts[is_edited].tolist()))
 
+    def size_for(self, example: Example) -> int:
+        """The length of the list that `of` gives."""
+        if example.text_number == EDITED:
+            return len(self.of(example))
+        return len(self.by_text.one(example.text_number))
+
     def of(self, example: Example) -> list[int]:
         if example.text_number == EDITED:
             found: list[int] = self._find([example.text]).one(0).tolist()

@@ -24,7 +24,7 @@ class EditableWords(TextTable):
     """The start and end of every word that a method may edit, without its punctuation."""
 
     def __init__(self, supplies: Supplies) -> None:
-        super().__init__(supplies, _find_editable, cost=2)
+        super().__init__(supplies, find_editable, cost=2)
         self._words = supplies.get(Words)
 
     def within(self, rows: Rows, row: Indices, ranges: Indices) -> Ragged:
@@ -49,7 +49,7 @@ def _inside_word(edges: Ragged, offsets: Indices) -> Mask:
     return np.asarray((before == up_to) & (before % 2 == 1))
 
 
-def _find_editable(texts: Sequence[Text]) -> Ragged:
+def find_editable(texts: Sequence[Text]) -> Ragged:
     words = zip(texts, find_words(texts).lists(), strict=True)
     ranges = Ragged.from_lists([editable(text, paired(edges)) for text, edges in words], 2)
     return Ragged.from_sizes(ranges.values.ravel(), 2 * ranges.sizes)
