@@ -31,7 +31,7 @@ def check_repeat(recorded: Mapping[str, Any], described: Mapping[str, Any], repo
     for key, digest in recorded["settings"].items():
         if key.endswith(HASH_SUFFIX) and as_stored.get(key, digest) != digest:
             what = key.removesuffix(HASH_SUFFIX)
-            fault = f"The content of the {what} is not what {path} records"
+            fault = f"{path} records another hash for the {what}"
             if not recorded["chose_files"]:
                 flag = f"--{what}" if what in described else "--method"
                 raise DataError(f"{fault}. Restore it, or give {flag} to choose one yourself.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import textmosaic
+from augment_core.methods import METHODS
 from support import SAMPLES, files_in
 
 FLAGS = ("augment", "reviews.csv", "--task", "classification")
@@ -108,6 +109,18 @@ def test_a_manifest_repeats_its_run_to_the_byte(name, first_run, cli):
     assert files_in(Path("second")) == files_in(Path("first"))
 
 
+@pytest.mark.parametrize("name", [name for name, one in METHODS.items() if not one.uses_model])
+def test_a_manifest_repeats_every_method(name, cli):
+    shutil.copy(SAMPLES / "ner_doccano.jsonl", "spans.jsonl")
+    Path("keep.txt").write_text("the\nnight train\n")
+    recipe = f"{name}+sr:synonyms=strict,until=1"
+    flags = ("--task", "ner", "--method", recipe, "--protect", "keep.txt", "--chunk", 12)
+    assert cli("augment", "spans.jsonl", *flags, "--epochs", 2, "-o", "first/").code == 0
+    Path("keep.txt").unlink()  # its words are in the manifest
+    assert cli("augment", "--config", "first", "-o", "second/").code == 0
+    assert files_in(Path("second")) == files_in(Path("first"))
+
+
 def test_files_are_found_beside_the_folder_and_one_file_takes_its_own_format(
     first_run, cli, monkeypatch
 ):
@@ -171,3 +184,19 @@ def test_the_api_takes_a_config_too(first_run, cli):
     assert len(textmosaic.EpochDataset("reviews.csv", config="run.toml")) == 20
     with pytest.raises(textmosaic.UsageError, match="spacy_model='this'"):
         textmosaic.augment("reviews.csv", config=first_run(spacy_model="this"))
+
+
+@pytest.mark.parametrize("config", ["run.toml", "first"])
+def test_trial_compares_the_configs_method(config, first_run, cli, monkeypatch):
+    pytest.importorskip("torch")
+    plans = []
+
+    def stop(plan, progress):
+        plans.append(plan)
+        raise textmosaic.RunError("far enough")
+
+    monkeypatch.setattr("augment_core.trial.run.run_trial", stop)
+    assert "far enough" in cli("trial", "--config", config, "--eval", "reviews.csv").err
+    [plan] = plans
+    assert [Path(name).name for name in plan.inputs] == ["reviews.csv"]
+    assert ["rd:alpha=" in recipe for recipe in plan.recipes] == [True]

@@ -9,12 +9,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from augment_core.declare import declared
 from augment_core.output.destination import plan_output
-from augment_core.settings import Settings
 from textmosaic import terminal
-from textmosaic.commands import COMMANDS
-from textmosaic.config import Config, key_for, read_config
+from textmosaic.config import Config, read_config
+from textmosaic.config_keys import parameters_by_key
 from textmosaic.options import REQUIRED, Command, option, set_parameters
 
 _CONFIG_HELP = "Take flags from a TOML file, or repeat the run of a manifest.json."
@@ -60,7 +58,7 @@ class _ConfiguredCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
     def _configure(self, ctx: Any, typed: Mapping[str, Any]) -> None:
-        parameters = _parameters_by_key(self)
+        parameters = parameters_by_key(self)
         given = {key: typed[one.name] for key, one in parameters.items() if one.name in typed}
         if "compare" in given:
             given["method"] = given["compare"]
@@ -97,24 +95,6 @@ class _ConfiguredCommand(TyperCommand):
             if plan_output(task.lower(), given.get("output")).is_folder:
                 values |= config.manifest.folder_layout()
         return {key: value for key, value in values.items() if key not in given}
-
-
-def config_keys() -> list[str]:
-    """Every key that some command takes from a config."""
-    app = typer.Typer(add_completion=False)
-    for name in COMMANDS:
-        add_command(app, name)
-    commands = typer.main.get_command(app).commands.values()  # type: ignore[attr-defined]
-    keys = [key for command in commands for key in _parameters_by_key(command)]
-    return [key for key in dict.fromkeys([*declared(Settings), *keys]) if key != "config"]
-
-
-def _parameters_by_key(command: Any) -> dict[str, Any]:
-    return {
-        key_for(max(one.opts, key=len).removeprefix("--")): one
-        for one in command.params
-        if one.name == "inputs" or one.param_type_name == "option"
-    }
 
 
 def _as_typed(value: Any, parameter: Any) -> Any:

@@ -6,17 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from augment_core import manifest
-from augment_core.declare import declared, flag_of
+from augment_core.declare import declared
 from augment_core.errors import UsageError, unknown
 from augment_core.settings import Settings
 from textmosaic.commands import COMMANDS
+from textmosaic.keywords import key_for
 from textmosaic.recorded_run import RecordedRun
 
-# A key is a flag's name or the API's keyword. Where the two differ, both mean the setting.
-_SYNONYMS = {
-    "inputs": "input",
-    **{flag_of(one)[2:].replace("-", "_"): name for name, one in declared(Settings).items()},
-}
 _SUBSETS = ("sample", "per_label")  # they exclude each other, so a flag for one wins over both
 
 
@@ -29,11 +25,6 @@ class Config(NamedTuple):
         """For `Settings`: the file that no output may replace, and the hashes to check."""
         recorded = self.manifest.hashes(given) if self.manifest else {}
         return {"files": (str(self.path),), "recorded": recorded}
-
-
-def key_for(name: str) -> str:
-    key = name.strip().lower().replace("-", "_")
-    return _SYNONYMS.get(key, key)
 
 
 def read_config(name: str, command: str, given: Collection[str], keys: Collection[str]) -> Config:
@@ -76,7 +67,7 @@ def _by_key(table: Mapping[str, Any], path: Path, keys: Collection[str]) -> dict
 
 def _refuse_unless_known(key: str, path: Path) -> None:
     """One file may serve several commands, so only a key that none of them takes is a mistake."""
-    from textmosaic.common_flags import config_keys  # which imports every command
+    from textmosaic.config_keys import every_key  # the API should not wait for typer
 
-    if key not in (known := config_keys()):
+    if key not in (known := every_key()):
         raise UsageError(f"{path}: {unknown('key', key, [*known, *COMMANDS])}")

@@ -15,12 +15,22 @@ from augment_core.errors import UsageError, excerpt
 from augment_core.settings import Settings
 
 _BY_FLAG = {flag_of(one): one for one in declared(Settings).values()}
+# A config's key is a flag's name or a keyword. Where the two differ, both mean the setting.
+_KEY_FOR_NAME = {
+    "inputs": "input",
+    **{flag[2:].replace("-", "_"): one.name for flag, one in _BY_FLAG.items()},
+}
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 # Quoted text is matched too, so that a flag inside it is passed over: it is the user's own.
 _FLAG_OR_QUOTED = re.compile(
     rf"(?<!\w)(?:{_QUOTED})|(?<![^\s(])(?P<flag>--[a-z]+(?:-[a-z]+)*)(?![\w/-]|\.\w)"
     rf"(?: (?P<word>{_QUOTED}|[\w%=]+(?:[-,.][\w%=]+)*))?"
 )
+
+
+def key_for(name: str) -> str:
+    key = name.strip().lower().replace("-", "_")
+    return _KEY_FOR_NAME.get(key, key)
 
 
 def make_settings(values: Mapping[str, Any]) -> Settings:

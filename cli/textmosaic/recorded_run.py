@@ -17,6 +17,7 @@ from augment_core.declare import declaration_of, declared, default_of, flag_of
 from augment_core.errors import DataError, UsageError, excerpt, unknown
 from augment_core.methods import METHODS
 from augment_core.repeating import HASH_SUFFIX
+from augment_core.resources.synonyms import STRICT
 from augment_core.settings import Settings
 
 # The settings that only the user may give, and why.
@@ -27,6 +28,7 @@ _GUARDED = {
     "llm": "may download a model",
 }
 _FOLDER_LAYOUT = ("format", "shard_size")
+_NOT_SETTINGS = (*_FOLDER_LAYOUT, "model_steps")
 
 
 class RecordedRun:
@@ -57,7 +59,7 @@ class RecordedRun:
         """
         fields, values = declared(Settings), {}
         for key, value in self._settings.items():
-            if key in given or key in _FOLDER_LAYOUT or key.endswith(HASH_SUFFIX):
+            if key in given or key in _NOT_SETTINGS or key.endswith(HASH_SUFFIX):
                 continue
             if key not in fields:
                 raise UsageError(f"{self._path}: {unknown('setting', key, fields)}")
@@ -129,7 +131,7 @@ class RecordedRun:
                 option = method.option(key)
                 if key == "model" or not option.decides_rows:
                     raise self._refusal("method", recipe, f"names a {key}")
-                if option.is_input:
+                if option.is_input and (key, value) != ("synonyms", STRICT):
                     text = f"{key}={self._file_of_option(key, value)}"
             checked.append(text)
         return f"{name}:{','.join(checked)}"
