@@ -1,5 +1,6 @@
 """Running a user's own method. It sees only what it may change, so it cannot break a label."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,11 +65,12 @@ def plan_with(
         replacements = _checked(function(view, draws, **options), view._offered)
     except MemoryError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # sys.exit() must not pass for a finished run
         own_id = context.corpus.ids.string(example.sources[0])
+        place = place_in(inspect.unwrap(function).__code__.co_filename, error)
         raise RunError(
             f"The method {name} failed on the example with id {own_id!r}: "
-            f"{type(error).__name__}: {error}{_place_in(function, error)}"
+            f"{type(error).__name__}: {error}{place}"
         ) from error
 
     deleted = [(part.start, part.end) for part, new in replacements if not new]
@@ -107,9 +109,9 @@ def _leaves_text(example: Example, replacements: list[tuple[Part, str]]) -> bool
     )
 
 
-def _place_in(function: Callable[..., Any], error: Exception) -> str:
+def place_in(file: str, error: BaseException) -> str:
     """The last line of the user's file that the error passed through."""
-    file, place, frame = function.__code__.co_filename, "", error.__traceback__
+    place, frame = "", error.__traceback__
     while frame:
         if frame.tb_frame.f_code.co_filename == file:
             place = f" ({file}, line {frame.tb_lineno})"

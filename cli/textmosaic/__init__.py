@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from augment_core import __version__
 from augment_core.errors import DataError, RunError, TextmosaicError, UsageError
+from augment_core.methods.plugins import method
 from textmosaic.api import augment, augment_dataset, split
 from textmosaic.calls import Options, TextmosaicWarning
 from textmosaic.epoch_dataset import EpochDataset
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "augment",
     "augment_dataset",
+    "method",
     "split",
 ]
 

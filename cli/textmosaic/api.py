@@ -12,7 +12,7 @@ from augment_core.job import Job
 from augment_core.readers.options import ReadSettings
 from augment_core.splitting.parts import DEV_SIZE, held_out_sizes, make_split
 from augment_core.tasks.spec import Columns, as_dicts
-from textmosaic.calls import naming_keywords, prepare_job, row_notices, warn, with_config
+from textmosaic.calls import Recipe, naming_keywords, prepare_job, row_notices, warn, with_config
 from textmosaic.keywords import make_settings
 from textmosaic.notices import columns_not_carried, reading_notices
 from textmosaic.python_data import Data, as_inputs, is_from_datasets
@@ -26,7 +26,7 @@ def augment(
     data: Data,
     *,
     task: str | None = None,
-    method: str | None = None,
+    method: Recipe | None = None,
     epochs: int | None = None,
     **options: Any,
 ) -> list[Row]:
@@ -46,7 +46,7 @@ def augment_dataset(
     data: Data,
     *,
     task: str | None = None,
-    method: str | None = None,
+    method: Recipe | None = None,
     epochs: int | None = None,
     **options: Any,
 ) -> Any:

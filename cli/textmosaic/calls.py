@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -11,12 +11,16 @@ from augment_core.declare import declared
 from augment_core.epoch.advice import row_warnings
 from augment_core.errors import TextmosaicError, UsageError, plural, unknown
 from augment_core.job import Job, prepare
+from augment_core.methods import plugins
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from textmosaic.config import read_config
 from textmosaic.keywords import in_keywords, make_settings
 from textmosaic.notices import reading_notices
 from textmosaic.python_data import Data, as_inputs
+
+# Steps joined by +, or a function of the user's own.
+Recipe = str | Callable[..., Any]
 
 _OPTIONS = {
     name: one.type
@@ -76,6 +80,8 @@ def with_config(
 
 def prepare_job(data: Data, keywords: Mapping[str, Any]) -> tuple[Job, list[str]]:
     """The job, and the notices from reading its data."""
+    if callable(function := keywords["method"]):
+        keywords = {**keywords, "method": plugins.register(function)}
     settings = make_settings(with_config("augment", keywords, declared(Settings)))
     report = Report()
     job = prepare(as_inputs(data), settings, report)

@@ -10,7 +10,7 @@ from typing import Any
 from augment_core.epoch.batches import Epoch
 from augment_core.errors import UsageError
 from textmosaic.api import Row
-from textmosaic.calls import naming_keywords, prepare_job, row_notices, warn
+from textmosaic.calls import Recipe, naming_keywords, prepare_job, row_notices, warn
 from textmosaic.python_data import Data
 
 _ROWS_CHECKED = 10_000  # of epoch 0, for the warnings that `augment` gives about all its rows
@@ -30,7 +30,7 @@ class EpochDataset:
         data: Data,
         *,
         task: str | None = None,
-        method: str | None = None,
+        method: Recipe | None = None,
         transform: Callable[[Row], Any] | None = None,
         **options: Any,
     ) -> None:

@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Annotated, Any
 
-from augment_core.methods import METHODS
+from augment_core.methods.plugins import available_methods
 from augment_core.tasks import TASKS
 from textmosaic import options as shared
+from textmosaic.options import option
 from textmosaic.terminal import console, plain, say, say_json
 
 EXAMPLES = """Example of a recipe:
@@ -10,7 +11,13 @@ EXAMPLES = """Example of a recipe:
 --method masking:alpha=0.5+simple-xri:alpha=0.5"""
 
 
-def methods(as_json: shared.Json = False) -> None:
+def methods(
+    plugin: Annotated[
+        list[str] | None,
+        option("Also list the methods of your own here.", metavar="FILE_OR_MODULE"),
+    ] = None,
+    as_json: shared.Json = False,
+) -> None:
     """List each method, its options and the tasks it serves."""
     listed: list[dict[str, Any]] = [
         {
@@ -19,19 +26,19 @@ def methods(as_json: shared.Json = False) -> None:
             "options": method.defaults,
             "tasks": [name for name, task in TASKS.items() if not method.refusal(task)],
         }
-        for method in METHODS.values()
+        for method in available_methods(plugin or ()).values()
     ]
     if as_json:
         say_json(listed)
         return
     for method in listed:
         options = ", ".join(
-            f"{key}={key.upper() if value == '' else value}"
+            f"{key}={key.upper() if value in ('', None) else value}"
             for key, value in method["options"].items()
         )
         console().print(
-            plain(f"{method['name']:<17}", "bold") + plain(method["summary"]), soft_wrap=True
+            plain(f"{method['name']:<16} ", "bold") + plain(method["summary"]), soft_wrap=True
         )
         say(f"{'':<17}options: {options}; tasks: {', '.join(method['tasks'])}", "dim")
     say("\nWrite a step as name or name:key=value,key=value, and join steps with +.")
-    say("p is the chance that a step applies at all.")
+    say("p is the chance that a step applies at all, and until=EPOCH stops it from that epoch on.")
