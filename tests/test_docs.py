@@ -1,15 +1,22 @@
 """The manual agrees with the code."""
 
+import csv
+import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from support import ROOT, SAMPLES, files_in
+from augment_core.methods import plugins
+from checks import check_rows
+from support import ROOT, SAMPLES, files_in, read_jsonl
+from tiny_models import build_tiny_models
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -59,8 +66,68 @@ def test_the_page_on_configs_runs(cli, checkout):
     assert files_in(Path("again")) == files_in(Path("out"))
 
 
+def test_the_page_on_plugins_runs(cli, checkout, capfd):
+    plugin, from_python = blocks("plugins.md", "python")
+    Path("my_methods.py").write_text(plugin)
+    listed, shown, _ = run_commands(cli, blocks("plugins.md", "sh")[0])
+    assert "Put a share of the words in capitals." in listed.out
+    assert re.search(r"\{\+ ?[A-Z]+", shown.out)
+    with mock.patch.dict(plugins._registered):
+        exec(from_python, {})
+    assert capfd.readouterr().out == "We waited an hour for cold soup.\n"
+
+
 def test_the_python_page_runs(checkout, datasets, capsys):
     for code in blocks("python.md", "python"):
         if "transformers" not in code:  # those are for test_trainer.py
             exec(code, {})
     assert "40 ['negative', 'positive']\n32 2\n" in capsys.readouterr().out
+
+
+@pytest.fixture(scope="module")
+def tiny_model(tmp_path_factory):
+    pytest.importorskip("torch")
+    pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("models")
+    build_tiny_models(folder)
+    return folder / "bert"
+
+
+def walk_through(cli, number, model=""):
+    block = blocks("walkthroughs.md", "sh")[number]
+    return run_commands(cli, re.sub(r"google-bert/\S+", str(model), block))
+
+
+def test_from_long_documents_to_a_saved_model(cli, checkout, tiny_model):
+    walk_through(cli, 0, tiny_model)
+    exec(blocks("walkthroughs.md", "python")[0], scope := {})
+    tags = scope["tagger"].model.config.id2label.values()
+    assert {tag[2:] for tag in tags} == {"", "PARTY", "DATE", "AMOUNT", "PLACE"}
+
+
+def test_from_unbalanced_intents_to_a_balanced_set(cli, checkout):
+    walk_through(cli, 1)
+    train, dev, balanced = (
+        list(csv.DictReader(Path(f"intents/{name}.csv").read_text("utf-8-sig").splitlines()))
+        for name in ("train", "dev", "balanced")
+    )
+    assert list(Counter(row["label"] for row in balanced).values()) == [20] * 4
+    assert len({row["text"] for row in balanced}) > 70
+    texts = {row["id"]: row["text"] for row in train}
+    assert not texts.keys() & {row["id"] for row in dev}
+    for row in balanced:
+        [source] = json.loads(row["source_ids"])
+        assert row["text"].count(" not") >= texts[source].count(" not")
+
+
+def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
+    walk_through(cli, 2, tiny_model)
+    tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tiny_model)
+
+    def lengths(rows):
+        return [len(tokenizer.encode(row["question"], row["context"])) for row in rows]
+
+    sources = {row["id"]: row for row in read_jsonl(Path("articles/train.jsonl"))}
+    rows = datasets.load_dataset("epochs", "epoch-003", split="train").to_list()
+    assert max(lengths(rows)) <= 384 < min(lengths(sources.values()))
+    check_rows("qa", "mosaic", rows, sources)
