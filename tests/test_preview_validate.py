@@ -136,13 +136,23 @@ def test_validate_describes_an_input(cli):
     assert found["words"]["question"]["min"] == 4
 
 
-def test_validate_lists_every_problem(cli, tmp_path):
-    path = write_jsonl(
-        tmp_path / "in", [qa_row(n, "a", "a") | {"context": "ba" if n else "a"} for n in range(30)]
-    )
-    result = cli("validate", path, "--task", "qa")
-    assert (result.code, result.out.count("wrong offset")) == (1, 29)
+def test_validate_groups_repeated_problems(cli, tmp_path):
+    answers = [f"it's {'very ' * n}far" for n in range(30)]
+    rows = [qa_row(n, text, text) | {"context": f"x{text}"} for n, text in enumerate(answers)]
+    path = write_jsonl(tmp_path / "in", rows)
     assert cli("validate", path, "--task", "qa", "--repair-offsets").code == 0
+
+    write_jsonl(path, [*rows, rows[0] | {"context": None}, rows[0] | {"question": None}])
+    result = cli("validate", path, "--task", "qa")
+    assert (result.code, result.out.count("wrong offset")) == (1, 1)
+    assert all(part in result.out for part in ("30 like this", "line 4 ", "32 problems"))
+    found = cli("validate", path, "--task", "qa", "--json").json
+    assert len(found["problems"]) == 32
+    assert [group["count"] for group in found["problem_groups"]] == [30, 1, 1]
+
+
+def test_a_quiet_validate_prints_nothing_of_a_sound_file(cli):
+    assert cli("validate", SAMPLES / "ner.conll", "--task", "ner", "-q")[:2] == (0, "")
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ COUNTS = {
     "ner/setswana-doccano/admin.jsonl": 454,
     "ner/fashion-prodigy/fashion_brands_eval.jsonl.gz": 500,
     "summarization/cnn-dailymail/cnn_dailymail_sample.json": 100,
+    "classification/clinc150/data_small.json.gz": 7500,
 }
 for folder, names, counts in [
     ("qa/hotpotqa", "train.jsonl.gz dev.jsonl.gz test.jsonl.gz", (300, 300, 500)),
@@ -57,6 +58,8 @@ for folder, names, counts in [
     ),
     ("summarization/xsum", "test.jsonl.gz xsum_sample.json", (1000, 100)),
     ("summarization/dialogsum", "dialogsum.dev.jsonl dialogsum.test.jsonl", (500, 500)),
+    ("ner/snips", "train dev test", (13084, 700, 700)),
+    ("classification/banking77", "train.csv test.csv", (10003, 3080)),
 ]:
     COUNTS |= {f"{folder}/{name}": count for name, count in zip(names.split(), counts, strict=True)}
 
@@ -154,11 +157,12 @@ SWEPT = {
 
 def test_every_file_is_listed():
     present = {path.relative_to(DATA).as_posix() for path in DATA.glob("*/**/*") if path.is_file()}
-    assert present == set(COUNTS)
+    data = {re.sub(r"/(seq\.in|seq\.out|label)$", "", name) for name in present}
+    assert {name for name in data if not name.startswith("names/")} == set(COUNTS)
 
 
 @pytest.mark.parametrize("name", COUNTS)
-def test_reads_whole_and_survives_mosaic(name, cli, tmp_path):
+def test_reads_whole_and_survives_a_method(name, cli, tmp_path):
     flags = FLAGS.get(name.rpartition("/")[2], [])
     task = name.partition("/")[0]
     result = cli(
@@ -167,7 +171,7 @@ def test_reads_whole_and_survives_mosaic(name, cli, tmp_path):
         "--task",
         task,
         "--method",
-        "mosaic",
+        "rs" if task == "classification" else "mosaic",
         "-o",
         tmp_path,
         "--json",
@@ -176,7 +180,7 @@ def test_reads_whole_and_survives_mosaic(name, cli, tmp_path):
     assert result.code == 0, result.err
     assert result.json["rows"] + result.json["unusable"] == COUNTS[name]
     assert result.json["unusable"] == 0 or "hotpot" in name
-    assert result.json["repaired"] == 234 * ("covid" in name)
+    assert result.json["repaired"] == (234 if "covid" in name else 0)
     assert cli("validate", tmp_path).code == 0
 
 
@@ -217,7 +221,7 @@ def test_the_main_job(cli, tmp_path, datasets):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in COUNTS if name.startswith("ner") and "json" not in name]
+    "name", [name for name in COUNTS if re.match("ner/(?!snips|.*json)", name)]
 )
 def test_conll_round_trip(name, convert):
     flags = FLAGS.get(name.rpartition("/")[2], [])
@@ -232,6 +236,24 @@ def test_conll_round_trip(name, convert):
 def test_squad_round_trip(name, convert, tmp_path):
     assert convert(DATA / name, "qa", "-o", tmp_path / "copy.json").code == 0
     assert list(squad_rows(tmp_path / "copy.json")) == list(squad_rows(DATA / name))
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "split", "count"),
+    [
+        ("ner/snips", "ner", "dev", 700),
+        ("ner/snips", "classification", "train", 13084),
+        ("ner/conll2003-iob1", "ner", "test", 3453),
+        ("ner/wnut17", "ner", "train", 3394),
+        ("ner/ncbi-disease", "ner", "dev", 923),
+        ("qa/robustqa", "qa", "val", 382),
+        ("classification/banking77", "classification", "test", 3080),
+        ("classification/clinc150/data_small.json.gz", "classification", "oos_test", 1000),
+    ],
+)
+def test_a_split_is_found(name, task, split, count, cli):
+    found = cli("validate", DATA / name, "--task", task, "--split", split, "--json").json
+    assert (found["ok"], found["examples"]) == (True, count)
 
 
 def test_iob1_and_iob2_copies_hold_the_same_entities(cli):

@@ -74,9 +74,11 @@ def _statistics(corpus: Corpus, task: str, report: Report) -> dict[str, Any]:
 
 def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
     scheme = corpus.tagging.scheme
+    if not corpus.tagging.as_written:
+        return
     irregular = [
         at
-        for at in range(len(corpus) * corpus.tagging.as_written)
+        for at in range(len(corpus))
         if (tags := corpus.cells(at)["ner_tags"]) != encode(len(tags), corpus.spans_of(at), scheme)
     ]
     if irregular:

@@ -4,11 +4,13 @@ from typing import Annotated, Any
 from typer import Argument, Exit
 
 from augment_core.errors import UsageError, plural
+from augment_core.readers import hints_in
 from augment_core.settings import Settings
+from augment_core.validate.findings import grouped
 from augment_core.validate.folder import check_folder, is_output_folder
 from augment_core.validate.inputs import check_input
 from textmosaic import options as shared
-from textmosaic.terminal import console, say, say_json, table
+from textmosaic.terminal import console, is_quiet, say, say_json, table
 
 EXAMPLES = """Examples:
 
@@ -38,12 +40,15 @@ def validate(
         result, show = check_folder(Path(inputs[0])), _say_folder
     else:
         raise UsageError("Give --task, unless you are checking a folder that augment wrote.")
+    problems = result["problems"]
     if as_json:
-        say_json({"ok": not result["problems"], **result})
+        say_json({"ok": not problems, **result, "problem_groups": grouped(problems)})
     else:
-        show(result)
-        _say_problems(result["problems"])
-    raise Exit(bool(result["problems"]))
+        if not is_quiet():
+            show(result)
+        _say_notes(result)
+        _say_problems(problems)
+    raise Exit(1 if problems else 0)
 
 
 def _say_folder(result: dict[str, Any]) -> None:
@@ -72,26 +77,36 @@ def _say_input(result: dict[str, Any]) -> None:
         console().print(table(("words", *result["words"]["text"]), lengths, numeric=range(1, 7)))
         say()
     if counts := list(result.get("labels", {}).items()):
-        rest = counts[_MOST_LABELS:]
-        rows = counts[:_MOST_LABELS] + [(f"{len(rest):,} more", sum(n for _, n in rest))] * bool(
-            rest
-        )
-        console().print(
-            table(("label", "count"), ((name, f"{n:,}") for name, n in rows), numeric=(1,))
-        )
+        shown, rest = counts[:_MOST_LABELS], counts[_MOST_LABELS:]
+        if rest:
+            shown.append((f"{len(rest):,} more", sum(count for _, count in rest)))
+        rows = ((name, f"{count:,}") for name, count in shown)
+        console().print(table(("label", "count"), rows, numeric=(1,)))
         say()
-    for reason, count in result["unusable"].items():
+
+
+def _say_notes(result: dict[str, Any]) -> None:
+    for reason, count in result.get("unusable", {}).items():
         say(f"Note: {plural(count, 'unusable record')}: {reason}.", "yellow")
-    if result["repaired"]:
+    if result.get("repaired"):
         say(f"Note: {plural(result['repaired'], 'offset')} can be repaired.", "yellow")
-    for notice in result["notices"]:
+    for notice in result.get("notices", ()):
         say(f"Note: {notice}", "yellow")
 
 
 def _say_problems(problems: list[dict[str, str]]) -> None:
     if not problems:
-        say("No problems.", "green")
+        if not is_quiet():
+            say("No problems.", "green")
         return
-    say("\n".join(problem["message"] for problem in problems), "red")
-    hints = "; ".join(dict.fromkeys(problem["hint"] for problem in problems if problem["hint"]))
-    say(f"{plural(len(problems), 'problem')}.{f' Try: {hints}.' * bool(hints)}", "bold red")
+    groups = grouped(problems)
+    for group in groups:
+        say(group["first"], "red")
+        if others := group["places"][1:]:
+            say(f"  {group['count']:,} like this in all. The next: {'; '.join(others)}")
+    summary = f"{plural(len(problems), 'problem')}."
+    if len(groups) < len(problems):
+        summary += " --json lists each."
+    if hints := hints_in(problem["hint"] for problem in problems):
+        summary += f" Try: {'; '.join(hints)}."
+    say(summary, "bold red")
