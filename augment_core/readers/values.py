@@ -46,7 +46,9 @@ def string(value: Any, name: str) -> str:
 
 def text(row: Any, name: str) -> str:
     """A field that must hold some text."""
-    value = string(field(row, name), name)
+    value = row.get(name) if type(row) is dict else None
+    if not (type(value) is str and value.isascii() and len(value) <= LONGEST_TEXT):
+        value = string(field(row, name), name)
     if not value or value.isspace():
         raise BadRecordError(f"{name!r} is empty")
     return value
@@ -87,6 +89,8 @@ def answer_text(value: Any) -> str:
 
 def optional_name(row: Mapping[str, Any], name: str) -> str:
     value = row.get(name)
+    if type(value) is str:
+        return string(value, name)
     return "" if value is None or value != value else name_of(value, name)
 
 

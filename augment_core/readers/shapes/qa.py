@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.errors import DataError, excerpt
-from augment_core.example import Range
+from augment_core.example import Range, Span
 from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape
@@ -85,6 +85,8 @@ def shape(reading: Reading) -> Shape:
         if options.answers != "located":
             listed = accepted(row) if options.answers == "listed" else []
             return Record(own_id, text, (), fields, {"answers": listed})
+        if offsets.unit == "chars" and (span := _usual_answer(row.get(answers), text)):
+            return Record(own_id, text, [span], fields)
         spans = [(start, end, rank) for rank, (start, end) in enumerate(located(row, text))]
         spans.sort()
         if is_mrqa and options.keep_layout and row.get("answers") is not None:
@@ -107,6 +109,19 @@ def _columns(reading: Reading) -> dict[str, str]:
     if "_task_hash" in names and "spans" in names:  # Prodigy's `answer` is its verdict
         return resolve("qa", names, {"answers": "spans", **options.columns})
     return resolve("qa", names, options.columns)
+
+
+def _usual_answer(value: Any, context: str) -> Span | None:
+    """One answer, in its place, as `datasets` has it. Most rows of a large file need no more."""
+    if type(value) is not dict:
+        return None
+    texts, starts = value.get("text"), value.get("answer_start")
+    if type(texts) is not list or type(starts) is not list or not len(texts) == len(starts) == 1:
+        return None
+    text, start = texts[0], starts[0]
+    if type(text) is not str or type(start) is not int or not text or start < 0:
+        return None
+    return (start, start + len(text), 0) if context.startswith(text, start) else None
 
 
 def _answers(
