@@ -166,6 +166,13 @@ def test_tags_without_prefixes_go_back_out_so(cli, read, tmp_path):
     assert joined.rows[0]["ner_tags"] == ["O", "place-city", "place-city", "O", "person"]
 
 
+def test_integer_tags_without_prefixes(cli, tmp_path):
+    rows = [{"tokens": ["by", "Ada"], "ner_tags": [0, 1]}, {"tokens": ["Rome"], "ner_tags": [2]}]
+    flags = ("--task", "ner", "--method", "concat", "--no-shuffle", "--labels", "O,person,city")
+    made = cli("augment", write_jsonl(tmp_path / "in", rows), *flags)
+    assert made.rows[0]["ner_tags"] == [0, 1, 2]
+
+
 def test_entities_that_io_tags_would_merge_are_not_passed_in_silence(cli, tmp_path):
     path = write_jsonl(tmp_path / "in", [ner_row("to Rome/city"), ner_row("Oslo/city won")])
     assert "of one type" in cli("augment", path, "--task", "ner", "--method", "concat").err

@@ -25,7 +25,7 @@ def counted(unit):
 @pytest.mark.parametrize("unit", UNITS)
 def test_spans_in_another_unit_stop_the_run_until_it_is_named(unit, convert, tmp_path):
     text, start, edges = counted(unit)
-    path = write_jsonl(tmp_path / "in", [{"text": text, "label": [[*edges, "LOC"]]}] * 2)
+    path = write_jsonl(tmp_path / "in", [{"text": text, "label": [[*edges, "LOC"]]}] * 5)
     for flags in ([], ["--on-error", "skip"], ["--repair-offsets"]):
         refused = convert(path, "ner", *flags)
         assert (refused.code, refused.out) == (1, "")
@@ -50,6 +50,22 @@ def test_repair_prefers_the_unit_to_the_nearest_occurrence(convert, tmp_path):
     row = qa_row(0, "Чай и кофе: tea or tea") | {"answers": [{"text": "tea", "answer_start": 20}]}
     made = convert(write_jsonl(tmp_path / "in", [row]), "qa", "--repair-offsets").rows[0]
     assert made["answers"]["answer_start"] == [12]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"text": "Great 🚲 ride to Ghent today", "label": [[17, 22, "LOC"]]},
+        {"text": "我们住在北京", "label": [[12, 18, "LOC"]]},
+        {
+            "text": "Harwich has boats",
+            "tokens": ["Harwich", "has", "boats"],
+            "spans": [[0, 1, "X"]],
+        },
+    ],
+)
+def test_one_plain_span_is_enough(row, convert, tmp_path):
+    assert "its offsets seem to count" in convert(write_jsonl(tmp_path / "in", [row]), "ner").err
 
 
 def test_one_careless_span_does_not_condemn_a_file(convert, tmp_path):

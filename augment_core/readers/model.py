@@ -19,7 +19,7 @@ MOST_SHRUNK = 100
 
 HUB_PREFIX = "hf:"
 STDIN = "-"
-OUR_COLUMNS = ("source_ids", "epoch")  # which every output row has
+OUR_COLUMNS = ("source_ids", "epoch", "model_written")  # what output rows have besides a task's
 
 
 class Row(NamedTuple):

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from augment_core.errors import DataError, excerpt, plural
+from augment_core.errors import excerpt, plural
 from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
 from augment_core.readers.options import OFFSET_UNITS, ReadOptions
 from augment_core.readers.shapes.ruler import Ruler
+from augment_core.readers.shapes.unit_evidence import OTHER_UNITS, UnitEvidence
 
-_SUSPECTS = ("utf16", "bytes", "lf", "crlf", "tokens", "tokens-inclusive")
-_RULED_OUT = 50  # spans more against a unit than for it
 _REPAIR = "--repair-offsets moves each to the nearest occurrence"
 
 
@@ -22,14 +21,11 @@ class Offsets:
         self.unit = options.offsets or "chars"
         self.repairs = options.repair_offsets
         self._report = report
-        self._is_checked = not (options.offsets or trusted)
+        self._evidence = None if options.offsets or trusted else UnitEvidence()
+        self._may_cut_words = trusted or options.offsets == "chars"
         self._ruler = Ruler("")
         self._misplaced = self._spans = self._cutting = 0
         self._explained: Counter[str] = Counter()  # the misplaced phrases that a unit would place
-        # Of spans with no quoted text: those that only a unit fits, and those that it misplaces.
-        self._for: Counter[str] = Counter()
-        self._against: Counter[str] = Counter()
-        self._examples: dict[str, str] = {}
 
     def ruler(self, text: str, tokens: Sequence[str] | None = None) -> Ruler:
         """Questions on one text come in a row, and share its ruler."""
@@ -72,7 +68,7 @@ class Offsets:
             return
         fault = f"wrong offset: {excerpt(phrase)} does not end at {end}"
         hint = "--repair-offsets mends the ends"
-        for unit in _SUSPECTS:
+        for unit in OTHER_UNITS:
             if ruler.range(start, end, unit) == (start, start + len(phrase)):
                 fault += f". It does if offsets count {OFFSET_UNITS[unit]}"
                 raise BadRecordError(fault, f"--offsets {unit} converts them; {hint}")
@@ -80,8 +76,8 @@ class Offsets:
 
     def span(self, ruler: Ruler, start: int, end: int) -> Range:
         """A span that has no quoted text to check it by. Only the edges of words can."""
-        if self._is_checked:
-            self._weigh(ruler, start, end)
+        if self._evidence:
+            self._evidence.add(ruler, start, end)
         if (found := ruler.range(start, end, self.unit)) is None:
             counting = "" if self.unit == "chars" else f", counting {OFFSET_UNITS[self.unit]}"
             length = plural(len(ruler.text), "character")
@@ -92,36 +88,19 @@ class Offsets:
         return found
 
     def conclude(self) -> None:
-        """One span may fit by chance, so the whole file decides, and none of it can be skipped."""
-        likely = [unit for unit in _SUSPECTS if self._is_likely(unit)]
-        if likely:
-            best = max(likely, key=self._for.__getitem__)
-            rivals = [unit for unit in likely if self._for[unit] == self._for[best]]
-            if "tokens" not in best:
-                rivals = [best]
-            flags = " or ".join(f"--offsets {unit}" for unit in rivals)
-            raise DataError(
-                f"its offsets seem to count {OFFSET_UNITS[best]}: {self._examples[best]}. "
-                f"{plural(self._for[best], 'span')} would fit only that way. Give {flags} to "
-                "convert them, or --offsets chars to take them as they are."
-            )
-        if self._cutting * 2 > self._spans and (self._is_checked or self.unit != "chars"):
+        if self._evidence:
+            self._evidence.conclude(self._report)
+        if self._cutting * 2 > self._spans and not self._may_cut_words:
             self._report.note(
                 f"{self._cutting:,} of {plural(self._spans, 'span')} cut a word. Look at them with "
                 "textmosaic preview; --offsets says what the offsets count."
-            )
-        elif shifted := [unit for unit in _SUSPECTS[:4] if self._for[unit]]:
-            unit = max(shifted, key=self._for.__getitem__)
-            self._report.note(
-                f"{plural(self._for[unit], 'span')} would fit better if offsets counted "
-                f"{OFFSET_UNITS[unit]}, but others would not: {self._examples[unit]}."
             )
 
     def _in_other_unit(self, text: str, phrase: str, start: int) -> tuple[str, int] | None:
         """A unit that places this phrase and at least half of the misplaced ones before it."""
         self._misplaced += 1
         ruler, places = self.ruler(text), {}
-        for unit in _SUSPECTS[:-1] if self.unit == "chars" else ("chars",):
+        for unit in OTHER_UNITS if self.unit == "chars" else ("chars",):
             if (at := ruler.start(start, unit)) is not None and text.startswith(phrase, at):
                 self._explained[unit] += 1
                 places[unit] = at
@@ -129,40 +108,6 @@ class Offsets:
         if best is None or self._explained[best] * 2 < self._misplaced:
             return None
         return best, places[best]
-
-    def _weigh(self, ruler: Ruler, start: int, end: int) -> None:
-        text = ruler.text
-        for unit in _SUSPECTS:
-            is_tokens = unit.startswith("tokens")
-            if self._against[unit] > (0 if is_tokens else self._for[unit] + _RULED_OUT):
-                continue
-            if not ruler.differs(unit):
-                continue
-            other = ruler.range(start, end, unit)
-            if is_tokens:
-                fits, other_fits = ruler.is_on_tokens(start, end), other is not None
-            else:
-                fits = values.on_word_edges(text, start, end)
-                other_fits = other is not None and values.on_word_edges(text, *other)
-            if other and other_fits and not fits and not _is_loose(text, start, end, other):
-                self._for[unit] += 1
-                taken, meant = excerpt(text[start:end]), excerpt(text[slice(*other)])
-                self._examples.setdefault(
-                    unit, f"{start} to {end} is {taken}, and would be {meant}"
-                )
-            elif not other_fits and other != (start, end):
-                self._against[unit] += 1
-
-    def _is_likely(self, unit: str) -> bool:
-        if unit.startswith("tokens"):  # any small offsets could be tokens, so most must need it
-            enough = self._for[unit] > 1 or self._ruler.has_tokens
-            return enough and not self._against[unit] and self._for[unit] * 2 > self._spans
-        return self._for[unit] > self._against[unit]
-
-
-def _is_loose(text: str, start: int, end: int, other: Range) -> bool:
-    """Whether a span is the other but for a blank at its edge, as a hasty annotator leaves."""
-    return end <= len(text) and text[start:end].strip() == text[slice(*other)]
 
 
 def _nearest(text: str, phrase: str, start: int) -> int:

@@ -19,10 +19,6 @@ class Ruler:
         self.has_tokens = bool(tokens)
         self._tables: dict[str, Any] = {}
 
-    def differs(self, unit: str) -> bool:
-        """Whether any offset of this text is another in that unit."""
-        return self._table(unit) is not None
-
     def start(self, offset: int, unit: str) -> int | None:
         """None for an offset that falls outside the text, or inside a character."""
         if (table := self._table(unit)) is None:
