@@ -95,6 +95,16 @@ def _labels_of(corpus: Corpus, position: int) -> list[str]:
     return list(dict.fromkeys(label for _, _, label in corpus.spans_of(position)))
 
 
+def _type_of_each_entity(corpus: Corpus, position: int) -> list[str]:
+    return [label or "(no type)" for _, _, label in corpus.spans_of(position)]
+
+
+def _figures(corpus: Corpus) -> dict[str, Any]:
+    bare = sum(not corpus.spans_of(position) for position in range(len(corpus)))
+    scheme = {"scheme": corpus.tagging.scheme.name} if corpus.tokenized else {}
+    return {"without_entities": bare, **scheme}
+
+
 TASK = Task(
     "ner",
     "all",
@@ -107,4 +117,6 @@ TASK = Task(
     can_be_chunked=True,
     labels_of=_labels_of,
     label_noun="entity type",
+    counted_of=_type_of_each_entity,
+    figures=_figures,
 )

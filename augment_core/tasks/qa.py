@@ -34,12 +34,18 @@ def _answers(rows: Rows) -> pa.Array:
     return pa.StructArray.from_arrays(lists, fields=list(ANSWERS))
 
 
+def _kind_of(corpus: Corpus, position: int) -> list[str]:
+    kinds = {0: "unanswerable", 1: "one answer"}
+    return [kinds.get(len(corpus.spans_of(position)), "several answers")]
+
+
 TASK = Task(
     "qa",
     "first",
     _types,
     _columns,
     fields=("question", "title"),
+    counted_of=_kind_of,
     has_question=True,
     shares_joined_text=True,
 )

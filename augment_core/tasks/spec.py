@@ -48,6 +48,9 @@ class Task:
     # An example's classes or entity types, each once, and what one of them is called.
     labels_of: Callable[[Corpus, int], list[str]] = _no_labels
     label_noun: str | None = None
+    # What `validate` counts in an example, if not its `labels_of`, and what it reports besides.
+    counted_of: Callable[[Corpus, int], list[str]] | None = None
+    figures: Callable[[Corpus], dict[str, Any]] = _no_columns
 
     has_question: bool = False  # which counts toward the budget, and which partners may answer
     separator: str = " "

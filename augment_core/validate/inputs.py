@@ -10,6 +10,7 @@ from augment_core.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tags import encode
+from augment_core.tasks import TASKS, Task
 from augment_core.validate.findings import described, fault
 from augment_core.words import count_words
 
@@ -21,7 +22,7 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
     try:
         corpus = read_corpus(inputs, options, report)
         if len(corpus):
-            statistics = _statistics(corpus, options.task, report)
+            statistics = _statistics(corpus, TASKS[options.task], report)
         elif not report.problems:
             fatal.append(fault("No usable records."))
     except DataError as error:
@@ -45,28 +46,16 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _statistics(corpus: Corpus, task: str, report: Report) -> dict[str, Any]:
+def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
     words = [count_words(corpus.text(number)) for number in range(len(corpus.texts))]
     lengths = {"text": [words[number] for number in corpus.text_of]}
     positions = range(len(corpus))
     for name in corpus.fields.keys() - {"title"}:
         lengths[name] = [count_words(corpus.fields[name].string(at)) for at in positions]
-    labels: Counter[str] = Counter()
-    found: dict[str, Any] = {"examples": len(corpus), "distinct_texts": len(corpus.texts)}
-    if task == "qa":
-        kinds = ("unanswerable", "one answer", "several answers")
-        labels.update(kinds[min(2, len(corpus.spans_of(at)))] for at in positions)
-    elif task == "ner":
-        labels.update(span[2] or "(no type)" for at in positions for span in corpus.spans_of(at))
-        found["without_entities"] = sum(not corpus.spans_of(at) for at in positions)
-    elif task == "classification":
-        names = dict(enumerate(corpus.class_labels.get("label", ())))
-        for value in corpus.kept["label"].to_pylist():
-            labels.update(
-                str(names.get(one, one)) for one in (value if isinstance(value, list) else [value])
-            )
+    counted_of = task.counted_of or task.labels_of
+    labels = Counter(label for position in positions for label in counted_of(corpus, position))
+    found = {"examples": len(corpus), "distinct_texts": len(corpus.texts), **task.figures(corpus)}
     if corpus.tokenized:
-        found["scheme"] = corpus.tagging.scheme.name
         _note_irregular_tags(corpus, report)
     spreads = {name: _spread(values) for name, values in lengths.items()}
     return {**found, "labels": dict(labels.most_common()), "words": spreads}
