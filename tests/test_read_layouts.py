@@ -150,10 +150,14 @@ def test_words_and_slots_in_files_in_step(convert, tmp_path):
     [
         "doc_id,sentence_id,word,tag\n1,1,a,O\n1,1,b,B-X\n2,1,c,B-X\n2,2,d,O\n",
         "word,tag,Sentence #,file_name\na,O,1,x\nb,B-X,,x\nc,B-X,1,y\nd,O,2,y\n",
+        "Export,,,\ndoc_id,sentence_id,word,tag\n1,1,a,O\n,,,\n1,1,b,B-X\n2,1,c,B-X\n2,2,d,O\n",
+        "doc_id, sentence_id, word, tag\n1, 1, a, O\n1, 1, b, B-X\n2, 1, c, B-X\n2, 2, d, O\n",
+        "sentence_id,word,tag\n1,a,O\n1,b,B-X\n\n1,c,B-X\n2,d,O\n",
+        '"a"\t"O"\n"b"\t"B-X"\n\n"c"\t"B-X"\n\n"d"\t"O"\n',
         "sentence_id,n,word,tag\n1,1,a,O\n1,2,b,B-X\n1,1,c,B-X\n2,1,d,O\n",
     ],
 )
-def test_sentence_ids_may_restart(content, read):
+def test_tables_of_tokens_part_their_sentences(content, read):
     assert tagged(read(content, "ner")) == [ner_row("a b/B-X"), ner_row("c/B-X"), ner_row("d")]
 
 
@@ -208,7 +212,7 @@ def test_a_workbook_with_a_title_and_other_sheets(convert, tmp_path):
 
 
 def test_cells_that_excel_did_not_leave_as_text(convert, tmp_path):
-    rows = [["a_x000D_\nb", 1], [1984, 0], [datetime.date(2024, 5, 1), 1], ["#NAME?", 0]]
+    rows = [["a_x000D_\nb", 1], [1984, "0"], [datetime.date(2024, 5, 1), 1], ["#NAME?", 0]]
     path = workbook(tmp_path / "in", Sheet=[["text", "label"], *rows])
     assert "row 5: a cell shows the error #NAME?" in convert(path, "classification").err
     made = convert(path, "classification", "--on-error", "skip")

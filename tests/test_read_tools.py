@@ -146,9 +146,7 @@ def test_flat_studio_rows_may_lack_their_label(as_csv, convert, tmp_path):
                 writer.writerow(
                     {k: v if isinstance(v, str) else json.dumps(v) for k, v in row.items()}
                 )
-        return convert(
-            path, task_name, "--column", f"{'spans' if task_name == 'ner' else 'label'}=tag"
-        )
+        return convert(path, task_name)
 
     bare = {"text": TEXT, "annotation_id": 1}
     rows = read_flat([bare] * 120 + [bare | {"tag": [marked("Oslo", "LOC")["value"]]}], "ner").rows

@@ -76,6 +76,7 @@ _TELLTALES = {
     "summarization": {"summary", "highlights", "dialogue"},
     "classification": {"label", "sentiment"},
 }
+STUDIO_MARK = "annotation_id"  # a column of Label Studio's flat exports
 _CHAT = ({"messages"}, {"conversations"}, {"role", "content"}, {"from", "value"})
 _SENTENCE_PAIRS = [
     ("premise", "hypothesis"),

@@ -108,6 +108,7 @@ class FileReport:
     evidence: Counter[str] = field(default_factory=Counter)  # of the tag scheme
     layout: Layout | None = None
     class_names: tuple[str, ...] = ()  # of integer tags or labels
+    is_untyped: bool = False  # whether numbers may stand in it as text, as in CSV
     paths: list[str] = field(default_factory=list)  # files read with it, as seq.out is with seq.in
     tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
 

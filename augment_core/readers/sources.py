@@ -15,8 +15,6 @@ from augment_core.readers.containers.recognise import read_file
 from augment_core.readers.model import HUB_PREFIX, STDIN, Report, Source
 from augment_core.readers.options import ReadOptions
 
-__all__ = ["STDIN", "Input", "expand", "open_source", "shard_input"]
-
 
 class Input(NamedTuple):
     name: str

@@ -26,7 +26,7 @@ def _with_classes(corpus: Corpus, report: Report) -> Corpus:
         raise DataError("The files number their labels differently. Augment each on its own.")
     labels = corpus.kept["label"]
     # A table cannot say that its labels are numbers. They are, if nothing is lost by it.
-    if all(file.format in ("CSV", "TSV") for file in files) and labels.type == pa.string():
+    if all(file.is_untyped for file in files) and labels.type == pa.string():
         values = labels.unique().to_pylist()
         if all(
             len(v) < 10 and v.removeprefix("-").isdecimal() and str(int(v)) == v for v in values

@@ -36,18 +36,46 @@ def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> S
         report.note(f"passed over {plural(above, 'line')} of title.")
     if len(rows) > _LONG_SENTENCE and not (has_blank_lines or table.groups or table.layout.counter):
         report.note("it has no blank lines between sentences. Check its record count.")
-    return Source("CoNLL", _sentences(lines, table, options), layout=table.layout)
+    if strays := _stray_blanks(lines, table):
+        report.note(f"passed over {plural(len(strays), 'empty row')} under one sentence id.")
+    return Source("CoNLL", _sentences(lines, strays, table, options), layout=table.layout)
+
+
+def _stray_blanks(lines: list[str], table: Table) -> set[int]:
+    """The numbers of blank lines within sentences, in a table whose ids alone part them."""
+    if not table.groups:
+        return set()
+    strays: set[int] = set()
+    blanks: list[int] = []
+    seen: dict[tuple[str, ...], None] = {}
+    for number, line in enumerate(lines[table.header_line :], table.header_line + 1):
+        if _is_blank(line):
+            blanks.append(number)
+        elif len(cells := table.split(line)) > max(table.groups):
+            ids = tuple(cells[at] for at in table.groups)
+            if seen and ids == next(reversed(seen)):
+                strays.update(blanks)
+            elif ids in seen or (seen and blanks):
+                return set()  # ids start again, or blank lines do part the sentences
+            seen[ids] = None
+            blanks = []
+    has_sentence_ids = any("sent" in table.layout.columns[at].lower() for at in table.groups)
+    return strays if has_sentence_ids and len(seen) > 2 else set()
 
 
 def _is_blank(line: str) -> bool:
     return not line.strip() or not line.strip(",") or not line.strip(";")
 
 
-def _sentences(lines: list[str], table: Table, options: ReadOptions) -> Iterator[Row]:
+def _sentences(
+    lines: list[str], strays: set[int], table: Table, options: ReadOptions
+) -> Iterator[Row]:
     block: list[tuple[int, str, list[str]]] = []
     comments = ""
     ids = dict.fromkeys(table.groups, "")
     for number, line in enumerate([*lines[table.header_line :], ""], table.header_line + 1):
+        if number in strays:
+            continue
         blank, marker = _is_blank(line), line.startswith(_DOCUMENT_MARK)
         cells = [] if blank or marker else table.split(line)
         is_comment = line.startswith("#") and _is_comment(line, cells, bool(block), table, options)

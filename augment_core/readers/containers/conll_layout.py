@@ -29,6 +29,8 @@ _RESERVED = ("id", "comments", *OUR_COLUMNS)
 _SEPARATORS = {"csv": (",", ";"), "tsv": ("\t",)}  # by --input-format
 # Only ASCII blanks part columns: a no-break or ideographic space can be a token.
 _BLANKS = re.compile(r"[ \t]+")
+_SPACED_CSV = re.compile(r"(\S+[,;] )+\S+")
+_ALL_QUOTED = re.compile(r'"[^\t]*"(\t"[^\t]*")+')
 
 
 class NoTagsError(DataError):
@@ -53,7 +55,11 @@ def _at_spaces(line: str) -> list[str]:
 
 
 def _at(delimiter: str) -> Split:
-    return lambda line: [cell.strip(" ") for cell in next(csv.reader([line], delimiter=delimiter))]
+    def split(line: str) -> list[str]:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return [cell.strip(" ") for cell in cells]
+
+    return split
 
 
 _SPLITS: dict[str, Split] = {"\t": _at_tabs, " ": _at_spaces, ",": _at(","), ";": _at(";")}
@@ -71,10 +77,8 @@ def find_table(
     has_blank_lines: bool,
 ) -> Table:
     """Settle the layout from a sample of numbered lines that are neither blank nor comments."""
-    tabbed = sum("\t" in line.strip(" \t") for _, line in sample) > len(sample) / 2
-    usual = ("\t",) if tabbed else (" ", ",", ";")
-    for separator in _SEPARATORS.get(options.input_format or "", usual):
-        rows = [(number, _SPLITS[separator](line)) for number, line in sample]
+    for separator, split in _splits([line for _, line in sample], options):
+        rows = [(number, split(line)) for number, line in sample]
         width = _width([cells for _, cells in rows])
         rows = [(number, cells[:width]) for number, cells in rows if len(cells) >= width]
         header_line, header = next(
@@ -95,7 +99,7 @@ def find_table(
                 notify(f"read line {rows[0][0]} as an entity. If it is a header, delete it.")
             groups = [at for at in groups if layout.columns[at] not in _HEADINGS]
             layout = layout._replace(separator=separator if separator == " " else "\t")
-            return Table(layout, _SPLITS[separator], header_line, tuple(groups), is_io)
+            return Table(layout, split, header_line, tuple(groups), is_io)
     raise NoTagsError(
         foreign.conllu_refusal([line for _, line in sample])
         or f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
@@ -104,13 +108,31 @@ def find_table(
     )
 
 
+def _splits(lines: list[str], options: ReadOptions) -> list[tuple[str, Split]]:
+    """The separators to try, likeliest first, each with the way to split a line at it."""
+
+    def most(test: Callable[[str], object]) -> bool:
+        return sum(bool(test(line)) for line in lines) > len(lines) / 2
+
+    separators: tuple[str, ...] = (" ", ",", ";")
+    if options.input_format in _SEPARATORS:
+        separators = _SEPARATORS[options.input_format]
+    elif most(lambda line: "\t" in line.strip(" \t")):
+        separators = ("\t",)
+    elif most(_SPACED_CSV.fullmatch):
+        separators = (",", ";")
+    if separators == ("\t",) and most(_ALL_QUOTED.fullmatch):
+        return [("\t", _at("\t"))]
+    return [(separator, _SPLITS[separator]) for separator in separators]
+
+
 def _unnamed_groups(columns: list[tuple[str, ...]], layout: Layout) -> list[int]:
     """The columns before the tokens that look like the ids of sentences or documents."""
     before = range(layout.columns.index("tokens"))
     return [
         at
         for at in before
-        if _names_sentences(columns[at]) and any(map(str.isdigit, "".join(columns[at][:1])))
+        if _names_sentences(columns[at]) and any(map(str.isdigit, columns[at][0]))
     ]
 
 
@@ -124,7 +146,8 @@ def _width(rows: list[list[str]]) -> int:
 def _is_header(cells: list[str], options: ReadOptions) -> bool:
     names = [folded(cell) for cell in cells]
     return not any(is_tag(cell, options) for cell in cells) and all(
-        folded(options.columns.get(role, "\n")) in names or any(map(usual.fullmatch, names))
+        any(map(usual.fullmatch, names))
+        or (role in options.columns and folded(options.columns[role]) in names)
         for role, usual in _HEADINGS.items()
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from augment_core.errors import DataError, plural
 from augment_core.readers import cells as cell_values
-from augment_core.readers.columns import MissingColumnError, resolve
+from augment_core.readers.columns import STUDIO_MARK, MissingColumnError, folded, resolve
 from augment_core.readers.model import Report, Row
 from augment_core.readers.options import ReadOptions
 
@@ -21,6 +21,8 @@ def find_header(
     """
     misses = []
     for index, (place, names) in enumerate(candidates):
+        if STUDIO_MARK in map(folded, names):  # its labels may stand under any name
+            return index, None
         try:
             used = resolve(options.task, names, options.columns).values()
         except MissingColumnError as error:
@@ -31,8 +33,10 @@ def find_header(
         return index, None
     if not misses:
         return None, None
-    advice = "In a file with no header, give each role its column's number, from 1."
-    return None, MissingColumnError(f"{min(misses)[2]} {advice}")
+    message = min(misses)[2]
+    if message.endswith("=NAME."):
+        message += " In a file with no header, give each role its column's number, from 1."
+    return None, MissingColumnError(message)
 
 
 def numbers_columns(options: ReadOptions) -> bool:
@@ -42,9 +46,9 @@ def numbers_columns(options: ReadOptions) -> bool:
 
 def holds_sentences(rows: Sequence[Sequence[Any]], options: ReadOptions) -> bool:
     """Whether an NER table has a sentence in each row, and not a token."""
-    if "spans" in options.columns:
-        return True
     texts = [[cell for cell in row if isinstance(cell, str)] for row in rows if len(row) > 1]
+    if "spans" in options.columns or any(STUDIO_MARK in map(folded, row) for row in texts[:1]):
+        return True
     if sum(_has_tag_run(row, options) for row in texts) * 3 >= max(len(texts), 1):
         return True
     cells = [cell for row in texts if row and not row[0].startswith("# ") for cell in row]

@@ -6,6 +6,7 @@ from augment_core.errors import DataError, excerpt
 from augment_core.readers import cells
 from augment_core.readers.columns import REQUIRED_ROLES
 from augment_core.readers.model import BadRecordError
+from augment_core.readers.shapes import studio
 from augment_core.readers.shapes.reading import Reading
 
 _PLAIN_ROLES = ("text", "question", "title", "id")
@@ -66,6 +67,8 @@ def decode_cells(reading: Reading) -> None:
     """Make lists and objects of the table columns that spell them."""
     if not reading.source.is_table or not reading.head:
         return
+    if studio.is_flat_export(reading):
+        return  # its adapter knows which cells hold JSON
     columns = [name for name in _may_be_structured(reading) if _is_structured(name, reading)]
 
     def decode(row: dict[str, Any]) -> dict[str, Any]:
@@ -89,8 +92,6 @@ def _may_be_structured(reading: Reading) -> list[str]:
 
 def _is_structured(name: str, reading: Reading) -> bool:
     filled = reading.cells(name)
-    if "annotation_id" in reading.names:  # Label Studio writes JSON only where it needs to
-        return False
     return sum(cells.structure(cell) is not None for cell in filled) * 2 > len(filled)
 
 

@@ -16,6 +16,8 @@ def shape(reading: Reading) -> Shape:
     column, report = columns["label"], reading.report
     class_names = reading.options.labels or reading.source.class_labels.get(column, ())
     report.files[-1].class_names = class_names
+    is_own_workbook = reading.is_our_own and reading.source.container == "Excel"
+    report.files[-1].is_untyped = reading.source.is_table and not is_own_workbook
     # These tools write a list of choices even where a text can have only one.
     is_choice = column == _PRODIGY_CHOICES or any(
         isinstance(v, dict) for v in reading.cells(column)

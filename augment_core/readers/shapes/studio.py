@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from augment_core.errors import DataError, excerpt
 from augment_core.readers import cells, values
-from augment_core.readers.columns import find_name, listing, usual_column
+from augment_core.readers.columns import STUDIO_MARK, find_name, folded, listing, usual_column
 from augment_core.readers.model import BadRecordError, UnusableRecordError
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.studio_results import (
@@ -24,7 +24,7 @@ _UPLOAD = re.compile(
     r"((https?://[^/\s]+)?/(data/(upload|local-files)|storage-data)/|upload/\d+/"
     r"|(s3|gs|azure-blob)://)[^\n]+|https?://\S+\.txt"
 )
-_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_BOOKKEEPING = {"id", "annotator", STUDIO_MARK, "created_at", "updated_at", "lead_time"}
 _CHOICES = ("choices", "taxonomy", "rating")
 
 
@@ -47,9 +47,14 @@ def adapt(reading: Reading) -> None:
     if any(isinstance(row.get("data"), dict) and annotations_key(row) for row in reading.head):
         reading.tool = "Label Studio"
         _adapt_tasks(reading)
-    elif "annotation_id" in reading.names or {"annotator", "lead_time"} <= reading.names.keys():
+    elif is_flat_export(reading):
         reading.tool = "Label Studio"
         _adapt_flat_rows(reading)
+
+
+def is_flat_export(reading: Reading) -> bool:
+    names = set(map(folded, reading.names))
+    return STUDIO_MARK in names or {"annotator", "lead_time"} <= names
 
 
 def _adapt_tasks(reading: Reading) -> None:
@@ -142,25 +147,35 @@ def _adapt_flat_rows(reading: Reading) -> None:
     """Such a row has a column for each control, but only if the annotator used that control."""
     task, chosen = reading.options.task, reading.options.columns
     roles = _ROLES[task]
-    names = {name: None for row in reading.whole() for name in row if name not in _BOOKKEEPING}
-    found = {
-        role: find_name(names, chosen[role]) if role in chosen else usual_column(task, role, names)
+    samples = {name: cell for row in reading.whole() for name, cell in row.items() if cell != ""}
+    names = [name for name in {**reading.names, **samples} if folded(name) not in _BOOKKEEPING]
+    field, column = (
+        find_name(names, chosen[role]) if role in chosen else usual_column(task, role, names)
         for role in (roles.text, roles.labels)
-    }
-    field, column = found.values()
-    rest = [name for name in names if name not in found.values()]
-    if field and not column and roles.labels not in chosen and len(rest) == 1:
+    )
+    # A control may have any name. Spans show which it is, and so does being the only column left.
+    rest = [name for name in names if name != field]
+    if task in ("ner", "qa"):
+        rest = [name for name in rest if _holds_spans(samples.get(name))]
+    if roles.labels not in chosen and len(rest) == 1:
         column = rest[0]
-    if field and column:
-        flatten = partial(_flat_row, task, field, column)
+    mark = find_name(reading.names, STUDIO_MARK) or find_name(reading.names, "annotator")
+    if field and column and mark:
+        flatten = partial(_flat_row, task, field, column, mark)
         reading.adapt(flatten, {roles.text: field, roles.labels: column})
 
 
-def _flat_row(task: str, field: str, column: str, row: Any) -> dict[str, Any]:
+def _holds_spans(cell: Any) -> bool:
+    spans = cells.structure(cell) or cell
+    return isinstance(spans, list) and any(isinstance(span, dict) for span in spans)
+
+
+def _flat_row(task: str, field: str, column: str, mark: str, row: Any) -> dict[str, Any]:
+    """`mark` names a column that is filled once the text is annotated."""
     _text(row, field)
     given = row.get(column)
     if given in (None, ""):
-        if row.get("annotation_id", row.get("annotator")) in (None, ""):
+        if row.get(mark) in (None, ""):
             raise UnusableRecordError("it has no finished annotation")
         if task == "summarization":
             raise UnusableRecordError("no summary was written for it")
