@@ -5,7 +5,8 @@ from typing import Any
 
 import orjson
 
-from augment_core.errors import DataError
+from augment_core import __version__
+from augment_core.errors import DataError, excerpt
 from augment_core.readers.model import Report
 
 HASH_SUFFIX = "_sha256"
@@ -14,12 +15,17 @@ HASH_SUFFIX = "_sha256"
 def check_repeat(recorded: Mapping[str, Any], described: Mapping[str, Any], report: Report) -> None:
     """Stop at a file that is not the one which the manifest means, or warn if the user chose it.
 
-    `recorded` is empty unless a manifest is repeated. It holds the manifest's `path`, `settings`
-    and `inputs` (their hashes), and whether the user `chose_files` besides the inputs.
+    `recorded` is empty unless a manifest is repeated. It holds the manifest's `path`, `version`,
+    `settings` and `inputs` (their hashes), and whether the user `chose_files` besides the inputs.
     """
     if not recorded:
         return
     path = recorded["path"]
+    if recorded["version"] != __version__:
+        report.notify(
+            f"{path} is from textmosaic {excerpt(recorded['version'])}, and this is {__version__}. "
+            "A row differs only if one of the two has corrected it."
+        )
     if [file.sha256 for file in report.files] != recorded["inputs"]:
         names = ", ".join(dict.fromkeys(file.name for file in report.files))
         report.notify(

@@ -8,7 +8,7 @@ import pytest
 
 import textmosaic
 from augment_core.methods import METHODS
-from support import SAMPLES, files_in
+from support import ROOT, SAMPLES, files_in
 
 FLAGS = ("augment", "reviews.csv", "--task", "classification")
 TOML = """
@@ -119,6 +119,15 @@ def test_a_manifest_repeats_every_method(name, cli):
     Path("keep.txt").unlink()  # its words are in the manifest
     assert cli("augment", "--config", "first", "-o", "second/").code == 0
     assert files_in(Path("second")) == files_in(Path("first"))
+
+
+def test_a_manifest_of_format_1_repeats_its_rows(cli):
+    stored = ROOT / "tests/stored/format-1"
+    result = cli("augment", "--config", stored, SAMPLES / "qa_squad.json", "-o", "again/", "-q")
+    [note] = result.err.splitlines()
+    assert "from textmosaic '0.1.0'" in note
+    copy = ("--task", "qa", "--method", "none")
+    assert cli("augment", "again", *copy).rows == cli("augment", stored, *copy).rows
 
 
 def test_files_are_found_beside_the_folder_and_one_file_takes_its_own_format(

@@ -39,6 +39,7 @@ class RecordedRun:
             if content["tool"] != "textmosaic":
                 raise ValueError("another tool wrote it")
             is_newer = content["format_version"] > manifest.FORMAT_VERSION
+            self._version = str(content["versions"]["textmosaic"])
             self._settings: dict[str, Any] = {**content["settings"]}
             self._inputs = [(str(file["name"]), file["sha256"]) for file in content["inputs"]]
             if not all(isinstance(self._settings[key], str) for key in ("task", "method")):
@@ -89,6 +90,7 @@ class RecordedRun:
         naming_files = [name for name in fields if declaration_of(fields[name]).may_name_file]
         return {
             "path": str(self._path),
+            "version": self._version,
             "settings": self._settings,
             "inputs": [digest for _, digest in self._inputs],
             "chose_files": any(key in given for key in ("method", *_GUARDED, *naming_files)),
@@ -137,11 +139,13 @@ class RecordedRun:
         return f"{name}:{','.join(checked)}"
 
     def _file_of_option(self, key: str, name: str) -> str:
-        if found := self._find(name):
-            return found
+        for path in self._nearby(name):
+            # A folder may be a stranger's model, and these signs would start a further option.
+            if path.is_file() and not {",", "+"} & set(str(path)):
+                return str(path)
         raise UsageError(
-            f"{self._path} records {key}={excerpt(name)}, which is not nearby. "
-            f"Give --method {self._settings['method']!r} with that file's path."
+            f"{self._path} records {key}={excerpt(name)}, which is no file nearby. "
+            f"Give --method {self._settings['method']!r}, with its path or full name."
         )
 
     def _refusal(self, key: str, value: Any, reason: str) -> UsageError:
