@@ -61,8 +61,9 @@ def parallel_map(
 
 
 def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, None]:
+    """Hand tasks to the pipes of idle workers, and give their results in the tasks' order."""
     window = _RESULTS_AHEAD * len(idle)
-    busy: dict[Any, int] = {}
+    busy: dict[Any, int] = {}  # the number of each pipe's task
     results: dict[int, tuple[bool, Any]] = {}
     sent = 0
     for wanted in range(len(tasks)):
@@ -71,7 +72,8 @@ def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, Non
                 while idle and sent < min(len(tasks), wanted + window):
                     pipe = idle.pop()
                     pipe.send(tasks[sent])
-                    busy[pipe], sent = sent, sent + 1
+                    busy[pipe] = sent
+                    sent += 1
                 if wanted in results:
                     break
                 ready: list[Any] = wait(busy)

@@ -82,9 +82,9 @@ def ensemble(
             tell_notices(id_notices(result | {"unknown_ids": []}, path))
             figures["scores"][str(path)] = result["scores"]
         figures["scores"]["vote"] = score(labelled, merged)["scores"]
-    elif partial := sum(any(name not in model for model in models) for name in merged):
+    elif partial := [name for name in merged if any(name not in model for model in models)]:
         tell_notices(
-            [f"{plural(partial, 'id')} missing from some files went by the others' votes."]
+            [f"{plural(len(partial), 'id')} missing from some files went by the others' votes."]
         )
     if adaptive:
         choice, estimates = fit_adaptive(labelled, models, ranges)
