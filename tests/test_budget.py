@@ -1,9 +1,14 @@
 """--max-length, in words and in real tokens."""
 
+import random
+
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from augment_core.resources.token_counts import TokenCounter
+from augment_core.resources.tokenizer import load_tokenizer
 from checks import check_rows, recipes
+from generated import PIECES
 from support import (
     DATA,
     needs_data,
@@ -154,3 +159,16 @@ def test_real_tokenizers(name, mask, tmp_path):
     joined = [len(tokenizer.encode(row["document"])) for row in rows if len(row["source_ids"]) == 2]
     assert len(joined) > 150
     assert max(joined) <= 256
+
+
+@needs_hub
+@pytest.mark.parametrize(
+    "name", ["google-bert/bert-base-uncased", "FacebookAI/roberta-base", "google-t5/t5-small"]
+)
+def test_adding_up_words_gives_the_tokenizers_own_count(name):
+    tokenizer = load_tokenizer(name)
+    count = TokenCounter(tokenizer)
+    draw = random.Random(0)
+    for _ in range(2000):
+        text = "".join(draw.choices([*PIECES, " a", " <mask>", " <extra_id_0>", "'s"], k=12))
+        assert count(text) == len(tokenizer.encode(text, add_special_tokens=False)), text
