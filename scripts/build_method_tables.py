@@ -40,9 +40,9 @@ def overview() -> str:
 
 def examples() -> str:
     rows = [[f"the {task} input", marked(variants(task, "none")[0])] for task in SHOWN]
-    rows += [
-        [f"`{name}`", first_change(method)] for name, method in METHODS.items() if method.effect
-    ]
+    # docs/models.md shows the rows that need a model.
+    shown = [method for method in METHODS.values() if method.effect and not method.uses_model]
+    rows += [[f"`{method.name}`", first_change(method)] for method in shown]
     return table(["Method", "Text"], rows)
 
 

@@ -9,10 +9,14 @@ from augment_core.tasks import TASKS
 EDITS_ENTITIES = ("mention-replace", "token-replace", "segment-shuffle")
 
 
-def recipes(task):
+def recipes(task, uses_model=False):
     """Every method that serves the task, at a rate that makes it act. New ones appear here."""
     served = [method for method in METHODS.values() if not method.refusal(TASKS[task])]
-    return [method.name + (":alpha=0.7" if "alpha" in method.defaults else "") for method in served]
+    return [
+        method.name + (":alpha=0.7" if "alpha" in method.defaults else "")
+        for method in served
+        if method.uses_model == uses_model
+    ]
 
 
 def assert_uniform(values, choices):

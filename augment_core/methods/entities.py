@@ -1,25 +1,70 @@
-"""The NER operations of Dai and Adel (2020)."""
+"""The NER operations of Dai and Adel (2020), and mention replacement from lists of names."""
 
 from augment_core.draws import Draws
-from augment_core.example import Example, Segment, segments
+from augment_core.example import Example, Range, Segment, Span, as_string, segments
+from augment_core.methods.options import INPUT_FILE, Option, one_of, whole_number
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Edit, Entity, Plan, edited
+from augment_core.methods.written import MODEL
+from augment_core.plan import Edit, Entity, Kept, Plan, edited
 from augment_core.resources.inventory import Mentions, Tokens
+from augment_core.resources.names.tables import GrownNames, ListedNames, NameLists
+from augment_core.resources.protection import Protection
 from augment_core.resources.words import Words
 from augment_core.words import words_in
 
 
 def mention_replace(
-    example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
+    example: Example,
+    draws: Draws,
+    context: Context,
+    *,
+    alpha: float = 0.3,
+    names: str = "",
+    types: str = "",
+    same: str = "",
 ) -> Plan | None:
-    """With chance alpha, each entity becomes another mention of its type from the data."""
-    edits = [
-        (segment.start, segment.end, (mention,))
-        for segment in segments(example)
-        if segment.label is not None
-        and draws.chance(alpha)
-        and (mention := context[Mentions].other(example, segment, draws))
-    ]
+    """With chance alpha, each entity becomes another of its type, from the data or from `names`."""
+    alike = same == "yes" if same else bool(names)
+    return _replace_mentions(example, draws, context, context[ListedNames], alpha, alike=alike)
+
+
+def new_names(
+    example: Example,
+    draws: Draws,
+    context: Context,
+    *,
+    alpha: float = 0.5,
+    k: int = 100,
+    model: str = "",
+    types: str = "",
+    same: str = "yes",
+    save: str = "",
+) -> Plan | None:
+    """As `mention-replace`, with up to k more names a type from a masked LM, or from `--llm`."""
+    lists = context[GrownNames]
+    return _replace_mentions(example, draws, context, lists, alpha, alike=same == "yes")
+
+
+def _replace_mentions(
+    example: Example, draws: Draws, context: Context, lists: NameLists, alpha: float, *, alike: bool
+) -> Plan | None:
+    """With `alike`, a mention that comes again is given what it got the first time."""
+    drawn: dict[tuple[str, str], str | Kept | None] = {}
+    pinned = context[Protection].ranges(example)
+    edits: list[Edit] = []
+    for entity in segments(example):
+        start, end, label = entity
+        if label is None or label not in lists.types or _overlaps((start, end), pinned):
+            continue
+        key = (label, as_string(example.text[start:end]).casefold()) if alike else (label, "")
+        if not alike or key not in drawn:
+            drawn[key] = None
+            if draws.chance(alpha):
+                name = lists.draw(example, entity, draws)
+                drawn[key] = name or context[Mentions].other(example, entity, draws)
+        if new := drawn[key]:
+            piece = lists.written(new, example, entity) if isinstance(new, str) else new
+            edits.append((start, end, (piece,)))
     return edited(example, edits) if edits else None
 
 
@@ -27,13 +72,15 @@ def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
     """With chance alpha, each token becomes another with the same tag from the data."""
-    edges = context[Words].of(example)
+    edges, pinned = context[Words].of(example), context[Protection].ranges(example)
     edits: list[Edit] = []
     for segment in segments(example):
         swaps: list[Edit] = [
             (*token, (other,))
             for token, tag in context[Tokens].replaceable(example, segment, edges)
-            if draws.chance(alpha) and (other := context[Tokens].other(example, token, tag, draws))
+            if not _overlaps(token, pinned)
+            and draws.chance(alpha)
+            and (other := context[Tokens].other(example, token, tag, draws))
         ]
         edits += _within(example, segment, swaps)
     return edited(example, edits) if edits else None
@@ -43,13 +90,20 @@ def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
     """With chance alpha, shuffle the tokens of each entity, and of each run between entities."""
-    edges = context[Words].of(example)
+    edges, pinned = context[Words].of(example), context[Protection].ranges(example)
     edits: list[Edit] = []
     for segment in segments(example):
-        if draws.chance(alpha) and len(tokens := words_in(edges, *segment[:2])) > 1:
+        if not draws.chance(alpha):
+            continue
+        tokens = [token for token in words_in(edges, *segment[:2]) if not _overlaps(token, pinned)]
+        if len(tokens) > 1:
             moves = zip(tokens, draws.sample(tokens, len(tokens)), strict=True)
             edits += _within(example, segment, [(*to, ((example, *at),)) for to, at in moves])
     return edited(example, edits) if edits else None
+
+
+def _overlaps(part: Range, pinned: list[Span]) -> bool:
+    return bool(pinned) and any(start < part[1] and part[0] < end for start, end, _ in pinned)
 
 
 def _within(example: Example, segment: Segment, edits: list[Edit]) -> list[Edit]:
@@ -60,8 +114,30 @@ def _within(example: Example, segment: Segment, edits: list[Edit]) -> list[Edit]
     return [(start, end, (Entity(edited(example, edits, start, end), label),))]
 
 
+_NAME_OPTIONS = {
+    "names": INPUT_FILE,
+    "types": Option(str, bool, "entity types, such as PER|LOC"),
+    "same": one_of("yes", "no"),
+    "k": whole_number(1, 1000),
+    "model": MODEL,
+    "save": Option(str, bool, "the name of a file", decides_rows=False),
+}
 METHODS = (
-    Method("mention-replace", mention_replace, "edits entities", (Mentions,)),
+    Method(
+        "mention-replace",
+        mention_replace,
+        "edits entities",
+        (Mentions, ListedNames),
+        options=_NAME_OPTIONS,
+    ),
+    Method(
+        "new-names",
+        new_names,
+        "edits entities",
+        (Mentions, GrownNames),
+        options=_NAME_OPTIONS,
+        uses_model=True,
+    ),
     Method("token-replace", token_replace, "edits entities", (Words, Tokens)),
     Method("segment-shuffle", segment_shuffle, "edits entities", (Words,)),
 )

@@ -8,15 +8,15 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.local import LocalModel
 from augment_core.models.pretrained import identity
 from augment_core.models.served import ServedModel
-from augment_core.models.spec import Backend, Notify, Progress, Reply, Request
+from augment_core.models.spec import Backend, Progress, Reply, Request
 
 
 class ChatModel:
-    def __init__(self, name: str, url: str | None, notify: Notify, progress: Progress) -> None:
+    def __init__(self, name: str, url: str | None, progress: Progress) -> None:
         # The URL is no part of a key: ports change, and ranks may each have their own server.
         self.identity = name if url else identity(name)
         self._name, self._url = name, url
-        self._notify, self._progress = notify, progress
+        self._progress = progress
         self._cache = Cache()
         self._backend: Backend | None = None
 
@@ -43,9 +43,11 @@ class ChatModel:
 
         missing = [request for request in keys if request not in found]
         cached = f" The cache holds the replies to {len(found):,} more." if found else ""
-        self._notify(f"Sending {plural(len(missing), 'request')} to {self.identity}.{cached}")
+        self._progress.announce(
+            f"Sending {plural(len(missing), 'request')} to {self.identity}.{cached}"
+        )
         if self._backend is None and self._url:
-            self._backend = ServedModel(self._name, self._url, self._notify)
+            self._backend = ServedModel(self._name, self._url, self._progress.announce)
         elif self._backend is None:
             self._backend = LocalModel(self._name)
         self._progress.start(len(missing))

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from augment_core.errors import RunError, UsageError, excerpt, require
-from augment_core.models.spec import Finish, Notify, Reply, Request
+from augment_core.models.spec import Finish, Reply, Request
 
 _AT_ONCE = 8
 # Seconds between rounds of tries. Within a round, the openai package tries three times itself,
@@ -39,15 +39,16 @@ def address_of(url: str) -> str:
 
 
 class ServedModel:
-    def __init__(self, name: str, url: str, notify: Notify) -> None:
+    def __init__(self, name: str, url: str, announce: Callable[[str], None]) -> None:
         self._openai = require("openai", "openai", "--llm-url")
-        self._name, self._address, self._notify = name, address_of(url), notify
+        self._name, self._address, self._announce = name, address_of(url), announce
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError("OPENAI_API_KEY holds characters that no key has. Set it again.")
         # Local servers need no key, but the package wants one.
         self._client = self._openai.OpenAI(base_url=url, api_key=self._key or "none")
         self._stopping = threading.Event()
+        self._has_answered, self._last_trouble = False, ""
         # What this server turns out to need.
         self._cap_name = "max_tokens"
         self._left_out: set[str] = set()
@@ -58,11 +59,13 @@ class ServedModel:
         failure = None
         try:
             with ThreadPool(_AT_ONCE) as pool:
-                # The first goes alone: a wrong key or name then costs one request.
-                for part in (requests[:1], requests[1:]):
+                # The very first goes alone: a wrong key or name then costs one request.
+                alone = 0 if self._has_answered else 1
+                for part in (requests[:alone], requests[alone:]):
                     # After a failure, the replies on their way are paid for, so they are kept.
                     for request, outcome in pool.imap_unordered(self._outcome, part):
                         if isinstance(outcome, Reply):
+                            self._has_answered = True
                             keep(request, outcome)
                         else:
                             failure = failure or outcome
@@ -78,7 +81,9 @@ class ServedModel:
                 return request, self._ask(request)
             except _TryAgainError as trouble:
                 if tries < len(trouble.pauses):
-                    self._notify(f"Trying again: {trouble.message}")
+                    if trouble.message != self._last_trouble:
+                        self._last_trouble = trouble.message
+                        self._announce(f"Trying again: {trouble.message}")
                     self._stopping.wait(trouble.pauses[tries])
                     tries += 1
                     continue

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-Notify = Callable[[str], None]
 Finish = Literal["complete", "cut off", "refused"]
 
 
@@ -37,6 +36,19 @@ class Backend(Protocol):
 
 
 class Progress(Protocol):
-    def start(self, total: int) -> None: ...
+    def announce(self, text: str, /) -> None: ...
+    def start(self, total: int, /) -> None: ...
+    def advance(self, count: int, /) -> None: ...
 
-    def advance(self, count: int) -> None: ...
+
+class Unwatched:
+    """The progress of a run that nobody watches."""
+
+    def announce(self, text: str, /) -> None:
+        pass
+
+    def start(self, total: int, /) -> None:
+        pass
+
+    def advance(self, count: int, /) -> None:
+        pass

@@ -21,11 +21,12 @@ class _Inventory(Resource):
     """Stretches of the corpus by kind. Each is kept with its text, so a draw reads no document."""
 
     def __init__(self, supplies: Supplies) -> None:
-        self._originals = supplies.get(Originals)
+        self._corpus, self._originals = supplies.corpus, supplies.get(Originals)
         self._texts: list[Text] = []
         self._numbers: dict[Hashable, int] = {}
-        # Three integers for each stretch: its corpus position, its start, and its text's number.
-        self._stretches: dict[Hashable, array[int]] = {}
+        # By kind, then by --match key. A stretch is three integers: its corpus position, its
+        # start, and its text's number.
+        self._stretches: dict[Hashable, dict[int, array[int]]] = {}
 
     def _add(self, kind: Hashable, example: Example, start: int, end: int) -> None:
         text = example.text[start:end]
@@ -33,12 +34,21 @@ class _Inventory(Resource):
         if key not in self._numbers:
             self._numbers[key] = len(self._texts)
             self._texts.append(text)
-        stretches = self._stretches.setdefault(kind, array("i"))
+        by_key = self._stretches.setdefault(kind, {})
+        stretches = by_key.setdefault(self._match_key(example), array("i"))
         stretches.extend((example.sources[0], start, self._numbers[key]))
 
-    def _draw(self, kind: Hashable, current: Text, label: str | None, draws: Draws) -> Kept | None:
-        """A stretch of that kind whose text differs from the current one."""
-        if not (stretches := self._stretches.get(kind)):
+    def _match_key(self, example: Example) -> int:
+        return self._corpus.match_key(example.sources[0])
+
+    def _open_to(self, example: Example, kind: Hashable) -> Sequence[int]:
+        return self._stretches.get(kind, {}).get(self._match_key(example), ())
+
+    def _draw(
+        self, stretches: Sequence[int], current: Text, label: str | None, draws: Draws
+    ) -> Kept | None:
+        """One of the stretches whose text differs from the current one."""
+        if not stretches:
             return None
         for _ in range(_TRIES):
             index = 3 * draws.below(len(stretches) // 3)
@@ -53,17 +63,27 @@ class Mentions(_Inventory):
 
     def __init__(self, supplies: Supplies) -> None:
         super().__init__(supplies)
-        seen: set[tuple[str, str]] = set()
+        seen: set[tuple[int, str, str]] = set()
         for example in supplies.corpus:
             for start, end, label in segments(example):
-                if label is None or (key := (label, as_string(example.text[start:end]))) in seen:
+                if label is None:
                     continue
-                seen.add(key)
-                self._add(label, example, start, end)
+                key = (self._match_key(example), label, as_string(example.text[start:end]))
+                if key not in seen:
+                    seen.add(key)
+                    self._add(label, example, start, end)
+
+    def texts_of(self, label: str) -> list[str]:
+        groups = self._stretches.get(label, {}).values()
+        return [as_string(self._texts[number]) for group in groups for number in group[2::3]]
+
+    def count_others(self, example: Example, entity: Segment) -> int:
+        """How many mentions of its type there are besides the entity's own."""
+        return max(0, len(self._open_to(example, entity.label)) // 3 - 1)
 
     def other(self, example: Example, entity: Segment, draws: Draws) -> Kept | None:
         start, end, label = entity
-        return self._draw(label, example.text[start:end], label, draws)
+        return self._draw(self._open_to(example, label), example.text[start:end], label, draws)
 
 
 class Tokens(_Inventory):
@@ -92,4 +112,6 @@ class Tokens(_Inventory):
                 yield (start, end), (segment.label, inside and index == 0, closes)
 
     def other(self, example: Example, token: Range, tag: TagKey, draws: Draws) -> Kept | None:
-        return self._draw(tag, example.text[token[0] : token[1]], None, draws)
+        return self._draw(
+            self._open_to(example, tag), example.text[token[0] : token[1]], None, draws
+        )

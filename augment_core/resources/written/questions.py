@@ -1,0 +1,134 @@
+"""QA: a question in other words, and new questions on a context."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from augment_core.corpus.store import Corpus
+from augment_core.example import Example, Range, as_string
+from augment_core.models.answering import AnsweringModel
+from augment_core.models.spec import Reply
+from augment_core.resources import prompts
+from augment_core.resources.written.checks import (
+    RejectedError,
+    check_script,
+    check_wording,
+    folded,
+    holds,
+    names_in,
+    text_of,
+)
+from augment_core.resources.written.locate import whole_matches
+from augment_core.resources.written.proposals import (
+    LONGEST_SHOWN,
+    NOTHING_TO_SHOW,
+    Proposal,
+    Proposer,
+    check_kept,
+)
+from augment_core.words import count_words
+
+_PASSAGE = 500  # characters; short ones spread the questions over a context
+_MAX_TOKENS = 160
+_LONGEST_ANSWER = 15  # words
+_HEADED_LINE = re.compile(r"(?i)\W{0,3}(q|a)(?:uestion|nswer)?\W{0,2}[:：]\**\s*(.+)")
+_QUESTION_MARKS = ("?", "？", "؟", ";")
+_LEAST_AGREEMENT = 0.5  # word F1 between two answers
+
+
+class Question(NamedTuple):
+    text: str
+    answer: Range | None  # in the context; None keeps the example's own answers
+
+
+def propose_wordings(proposer: Proposer, example: Example) -> list[Proposal]:
+    question = example.companion.strip()
+    protected = Example(question, (), ())
+    words = [question[start:end] for start, end in proposer.protected_words(protected)]
+
+    def accept(reply: Reply) -> Question:
+        text = text_of(reply, question).removeprefix("Question:").strip()
+        check_wording(text, question, least=0.4)
+        if question.endswith(_QUESTION_MARKS) and not text.endswith(_QUESTION_MARKS):
+            raise RejectedError("not a question")
+        if not all(holds(text, word) for word in words):
+            raise RejectedError("lost or altered a protected string")
+        check_kept(text, [word for word, opens in names_in(question) if not opens])
+        answers = proposer.labelled(example)
+        if any(holds(text, answer) and not holds(question, answer) for answer in answers):
+            raise RejectedError("gives the answer away")
+        proposer.guard.check(text, question)
+        return Question(text.lower() if question.islower() else text, None)
+
+    if not folded(question) or len(question) > LONGEST_SHOWN:
+        raise RejectedError(NOTHING_TO_SHOW)
+    message, room = prompts.about(question, words), prompts.room_for(question)
+    return [
+        Proposal(prompts.REWRITE_QUESTION.request(message, sample, room), accept)
+        for sample in range(proposer.count)
+    ]
+
+
+def propose_questions(proposer: Proposer, example: Example) -> list[Proposal]:
+    """The example's own question enters the seeds, so those that share a context get others."""
+    context, own = as_string(example.text), example.companion
+
+    def accept(source: str, reply: Reply) -> Question:
+        question, answer = _question_and_answer(text_of(reply, source))
+        if folded(question) == folded(own):
+            raise RejectedError("copies its source")
+        if not folded(answer) or count_words(answer) > _LONGEST_ANSWER:
+            raise RejectedError("no short answer")
+        # Models give an answer a capital. The label is the context's own text.
+        places = whole_matches(re.compile(re.escape(answer), re.IGNORECASE), context)
+        if not places:
+            raise RejectedError("answer not in the context")
+        if len(places) > 1:
+            raise RejectedError("answer twice in the context")
+        if holds(question, answer):
+            raise RejectedError("gives the answer away")
+        check_script(question, source)
+        proposer.guard.check(question, context)
+        return Question(proposer.spelling.cased(question), places[0])
+
+    proposals = []
+    for sample, passage in enumerate(proposer.passages(example, _PASSAGE, own)):
+        source = proposer.readable(example, passage)
+        request = prompts.ASK.request(prompts.about(source), (own, sample), _MAX_TOKENS)
+        proposals.append(Proposal(request, partial(accept, source)))
+    return proposals
+
+
+def _question_and_answer(text: str) -> tuple[str, str]:
+    """From two headed lines, in either order."""
+    lines = [_HEADED_LINE.fullmatch(line.strip()) for line in text.split("\n") if line.strip()]
+    parts = {line[1].lower(): line[2] for line in lines if line}
+    if not (len(lines) == len(parts) == 2 and parts["q"].endswith(_QUESTION_MARKS)):
+        raise RejectedError("not a question with an answer")
+    return parts["q"], parts["a"].strip(' .。"“”*')
+
+
+def round_trip(
+    model: AnsweringModel, corpus: Corpus, written: Sequence[tuple[int, Question]]
+) -> list[bool]:
+    """Whether a QA model finds each question's answer. One with no answer is not put to it."""
+    asked, expected = {}, {}
+    for number, (position, question) in enumerate(written):
+        example = corpus[position]
+        context = as_string(example.text)
+        places = [question.answer] if question.answer else [span[:2] for span in example.spans]
+        if places:
+            asked[number] = (question.text, context)
+            expected[number] = [context[start:end] for start, end in places]
+    found = dict(zip(asked, model.answers(list(asked.values())), strict=True))
+    return [
+        number not in found or any(_agree(found[number], one) for one in expected[number])
+        for number in range(len(written))
+    ]
+
+
+def _agree(one: str, other: str) -> bool:
+    ours, theirs = Counter(folded(one)), Counter(folded(other))
+    return 2 * (ours & theirs).total() >= _LEAST_AGREEMENT * (ours.total() + theirs.total())
