@@ -198,6 +198,15 @@ SEEDS = [
             ],
         },
     ),
+    ("ner", {"tokenized_text": ["a", "b"], "ner": [[0, 0, "X"]]}),
+    (
+        "classification",
+        {
+            "data": {"text": "a"},
+            "annotations": [{"result": [{"type": "choices", "value": {"choices": ["X"]}}]}],
+        },
+    ),
+    ("classification", {"text": "t", "cats": {"a": 1.0}}),
     ("summarization", {"id": 1, "document": "d", "summary": "s"}),
     ("classification", {"text": "t", "label": [1]}),
 ]

@@ -12,7 +12,7 @@ from augment_core.readers import read_records, values
 from augment_core.readers.containers import csv_rows, opening
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
-from support import SAMPLES, write_jsonl
+from support import SAMPLES, run_process, write_jsonl
 
 ROW = {"text": "Ada saw Rome", "label": "a"}
 
@@ -117,6 +117,18 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(kind, convert, monk
     else:
         path.write_bytes(gzip.compress(content) if kind == "gzip" else zlib.compress(content))
     assert "unpacked, it is past the limit of 1 MiB" in convert(path, "classification").err
+
+
+def test_a_full_temporary_folder_is_named_while_stdin_is_copied():
+    resource = pytest.importorskip("resource")
+    refused = run_process(
+        *("validate", "--task", "classification"),
+        input=b"\n" * 2**20,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**16, 2**16)),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert refused.code == 1
+    assert refused.err.startswith("Error: Cannot write in the temporary folder")
 
 
 def test_a_context_is_checked_once_for_all_its_questions(monkeypatch):

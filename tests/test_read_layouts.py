@@ -113,6 +113,12 @@ def test_lists_in_cells_as_libraries_write_them(writer, convert, datasets, tmp_p
     assert pairs(convert(saved(several), "classification")) == [('["a"]', ["x", "y"])]
 
 
+def test_tokens_and_texts_may_look_like_something_else(read):
+    assert tagged(read("<html>\tO\n[1]\tO\n", "ner")) == [ner_row("<html> [1]")]
+    content = "text,annotation\n" + "Jackie O,\"{'entities': [(0, 8, 'PER')]}\"\n" + "a,[]\n" * 5
+    assert read(content, "ner").rows[0]["spans"] == [{"start": 0, "end": 8, "label": "PER"}]
+
+
 def test_a_list_that_numpy_cut_short_is_refused(read):
     content = "tokens,tags\n['a'],['O']\n['b'],['O']\n['a' 'b' ... 'z'],['O' 'O' ... 'O']\n"
     assert "line 4: 'tokens' is no whole list or object (NumPy" in read(content, "ner").err
@@ -258,6 +264,7 @@ def test_the_same_split_in_two_formats_is_not_read_twice(convert, tmp_path):
     [
         (b"#FORMAT=WebAnno TSV 3.3\n\n1-1\t0-3\tAda\tPER\t\n", "ner", "export CoNLL 2002"),
         (b"1\tAda\t_\t_\t_\t_\t0\troot\t_\tname=B-PER\n", "ner", "CoNLL-U"),
+        (b"1\ta" + b"\t_" * 7 + b"\tO\n2\tc" + b"\t_" * 7 + b"\tX=1|O\n", "ner", "CoNLL-U"),
         (b'{"messages": [{"role": "user", "content": "hi"}]}\n', "summarization", "chat messages"),
         (b'{"messages": [{"role": "user", "content": "hi"}]}\n', "ner", "chat messages"),
         (b"premise,hypothesis,label\na,b,1\n", "classification", "text=premise --keep hypothesis"),

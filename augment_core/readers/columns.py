@@ -26,7 +26,13 @@ ROLES: dict[str, Roles] = {
             "slots slot_labels word_labels",
         ),
         "text": ("text", "data", "sentence content", "utterance"),
-        "spans": ("spans", "entities", "label labels", "annotations completions", "ents"),
+        "spans": (
+            "spans",
+            "entities",
+            "label labels",
+            "annotations completions",
+            "ents annotation",
+        ),
         "id": _ID,
     },
     "summarization": {

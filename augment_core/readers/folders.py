@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from augment_core import manifest
 from augment_core.errors import DataError, plural
 from augment_core.readers.containers import brat, in_step
 from augment_core.readers.model import Report
@@ -51,7 +52,14 @@ def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise DataError(f"{error.filename} cannot be opened: {error.strerror}.")
 
-    for parent, inner, names in os.walk(folder, onerror=refuse):
+    visited = set()
+    for parent, inner, names in os.walk(folder, onerror=refuse, followlinks=True):
+        # A link may lead back up, and an earlier run's output is no part of its input.
+        is_output = manifest.NAME in names and any(name.startswith("epoch-") for name in inner)
+        if is_output or (real := Path(parent).resolve()) in visited:
+            inner.clear()
+            continue
+        visited.add(real)
         inner[:] = sorted(name for name in inner if not _NO_DATA.fullmatch(name))
         is_brat = any(name.endswith(brat.SUFFIX) for name in names)
         if not options.input_format and (is_brat or in_step.recognises(Path(parent))):

@@ -34,7 +34,7 @@ def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
         return [Input(name)]
     if (shards := _own_shards(path)) is not None:
         return shards
-    if tables.is_for_datasets(path) and not options.input_format:
+    if tables.is_for_datasets(path, options):
         return [Input(name)]
     try:
         split, paths = folders.files_of_split(path, options, report)
@@ -73,7 +73,7 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
     is_folder = name != STDIN and os.path.isdir(name)  # noqa: PTH112
     if given.data is not None:
         yield tables.read_data(given.data, options, report)
-    elif name.startswith(HUB_PREFIX) or (is_folder and tables.is_for_datasets(path)):
+    elif name.startswith(HUB_PREFIX) or (is_folder and tables.is_for_datasets(path, options)):
         with tables.loaded_by_datasets(name) as data:
             yield tables.read_data(data, options, report)
     elif not options.input_format and in_step.recognises(path):

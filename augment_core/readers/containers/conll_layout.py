@@ -1,6 +1,5 @@
-"""Working out a CoNLL file's separator, and which column holds what."""
+"""Working out which column of a CoNLL file holds what."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,11 +9,10 @@ from typing import NamedTuple
 from augment_core.errors import DataError
 from augment_core.readers.columns import folded
 from augment_core.readers.containers import foreign
+from augment_core.readers.containers.conll_separators import Split, splits_to_try
 from augment_core.readers.model import OUR_COLUMNS, Layout
 from augment_core.readers.options import ReadOptions
 from augment_core.tags import lack_prefixes, parse_tag
-
-Split = Callable[[str], list[str]]
 
 _CHUNK_TYPES = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _HEADINGS = {
@@ -26,11 +24,6 @@ _GROUP_HEADING = re.compile(
     r"(id|idx|index|no|num|number|name|#)"
 )
 _RESERVED = ("id", "comments", *OUR_COLUMNS)
-_SEPARATORS = {"csv": (",", ";"), "tsv": ("\t",)}  # by --input-format
-# Only ASCII blanks part columns: a no-break or ideographic space can be a token.
-_BLANKS = re.compile(r"[ \t]+")
-_SPACED_CSV = re.compile(r"(\S+[,;] )+\S+")
-_ALL_QUOTED = re.compile(r'"[^\t]*"(\t"[^\t]*")+')
 
 
 class NoTagsError(DataError):
@@ -45,26 +38,6 @@ class Table(NamedTuple):
     is_io: bool  # whether the tags are bare types
 
 
-def _at_tabs(line: str) -> list[str]:
-    cells = line.split("\t")
-    return [cell.strip(" ") or cell for cell in cells] if " " in line else cells
-
-
-def _at_spaces(line: str) -> list[str]:
-    return _BLANKS.split(line.strip(" \t"))
-
-
-def _at(delimiter: str) -> Split:
-    def split(line: str) -> list[str]:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        return [cell.strip(" ") for cell in cells]
-
-    return split
-
-
-_SPLITS: dict[str, Split] = {"\t": _at_tabs, " ": _at_spaces, ",": _at(","), ";": _at(";")}
-
-
 def is_tag(cell: str, options: ReadOptions) -> bool:
     return parse_tag(cell) is not None or (bool(options.labels) and cell.isdecimal())
 
@@ -77,7 +50,9 @@ def find_table(
     has_blank_lines: bool,
 ) -> Table:
     """Settle the layout from a sample of numbered lines that are neither blank nor comments."""
-    for separator, split in _splits([line for _, line in sample], options):
+    lines = [line for _, line in sample]
+    conllu = foreign.conllu_refusal(lines)
+    for separator, split in splits_to_try(lines, options):
         rows = [(number, split(line)) for number, line in sample]
         width = _width([cells for _, cells in rows])
         rows = [(number, cells[:width]) for number, cells in rows if len(cells) >= width]
@@ -94,6 +69,8 @@ def find_table(
             if not has_blank_lines:
                 groups += _unnamed_groups(columns, layout)
             tags = columns[layout.columns.index("ner_tags")]
+            if any("=" in tag or "|" in tag for tag in tags if not parse_tag(tag)) and conllu:
+                break
             is_io = lack_prefixes(tags)
             if is_io and not header and tags[0] != "O" and tags.count(tags[0]) == 1:
                 notify(f"read line {rows[0][0]} as an entity. If it is a header, delete it.")
@@ -101,29 +78,11 @@ def find_table(
             layout = layout._replace(separator=separator if separator == " " else "\t")
             return Table(layout, split, header_line, tuple(groups), is_io)
     raise NoTagsError(
-        foreign.conllu_refusal([line for _, line in sample])
+        conllu
         or f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
         f"{sample[0][1][:60]!r}. For integer tags, give --labels. If it is no NER file, "
         "check --task."
     )
-
-
-def _splits(lines: list[str], options: ReadOptions) -> list[tuple[str, Split]]:
-    """The separators to try, likeliest first, each with the way to split a line at it."""
-
-    def most(test: Callable[[str], object]) -> bool:
-        return sum(bool(test(line)) for line in lines) > len(lines) / 2
-
-    separators: tuple[str, ...] = (" ", ",", ";")
-    if options.input_format in _SEPARATORS:
-        separators = _SEPARATORS[options.input_format]
-    elif most(lambda line: "\t" in line.strip(" \t")):
-        separators = ("\t",)
-    elif most(_SPACED_CSV.fullmatch):
-        separators = (",", ";")
-    if separators == ("\t",) and most(_ALL_QUOTED.fullmatch):
-        return [("\t", _at("\t"))]
-    return [(separator, _SPLITS[separator]) for separator in separators]
 
 
 def _unnamed_groups(columns: list[tuple[str, ...]], layout: Layout) -> list[int]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from augment_core.tags import parse_tag
+
 _SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
 _BINARY = {
     rb"\xd0\xcf\x11\xe0": f"it is an old Excel file (.xls), or one with a password. {_SAVE_AS}",
@@ -17,7 +19,7 @@ _TEXT = {
     r"<\?xml|<xmi:XMI": "it is XML, such as XMI or BioC. Export CoNLL 2002, brat or JSONL.",
     r"(?i:<!doctype html|<html)": "it is a web page. Download the raw file that it shows.",
     r"version https://git-lfs": "it is a Git LFS pointer, not the data. Run `git lfs pull`.",
-    r"(?i:@relation\s+[^\t]+$)(?<! O)": "it is Weka's ARFF. Save it as CSV.",
+    r"(?i:@relation\s+[^\t]+$)": "it is Weka's ARFF. Save it as CSV.",
     r"\d+\|t\|": "it is PubTator. Convert it to brat or CoNLL.",
     r"""version: ?["']?\d\.\d|nlu:$|## intent:""": (
         "it is Rasa's YAML or Markdown. Convert it with `rasa data convert nlu --format json`."
@@ -34,6 +36,8 @@ def binary_refusal(start: bytes) -> str | None:
 
 def text_refusal(lines: Sequence[str]) -> str | None:
     first = lines[0][:1000].strip().lstrip('"')
+    if any(map(parse_tag, first.split()[1:][-1:])):
+        return None  # a token and its tag, however the token is spelt
     return next((refusal for opening, refusal in _TEXT.items() if re.match(opening, first)), None)
 
 
@@ -49,7 +53,7 @@ def zip_refusal(members: Collection[str]) -> str:
 
 
 def conllu_refusal(lines: Sequence[str]) -> str | None:
-    """For token lines in which no column is one of tags."""
+    """For token lines in which no column holds tags and nothing else."""
     if sum(bool(re.match(r"\d[\d.-]*(\t[^\t]*){9}$", line)) for line in lines) <= len(lines) / 2:
         return None
     return (

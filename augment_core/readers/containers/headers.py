@@ -51,9 +51,14 @@ def holds_sentences(rows: Sequence[Sequence[Any]], options: ReadOptions) -> bool
         return True
     if sum(_has_tag_run(row, options) for row in texts) * 3 >= max(len(texts), 1):
         return True
-    cells = [cell for row in texts if row and not row[0].startswith("# ") for cell in row]
-    has_lists = any(cell_values.structure(cell) not in (None, {}) for cell in cells)
-    return has_lists and not any("O" in cell.split()[-1:] for cell in cells if cell[:1] not in "[{")
+    lists = [sum(map(_is_list, row)) for row in texts if row and not row[0].startswith("# ")]
+    # Among tokens, one may be spelt like a list, such as [1]. But many of their tags are O.
+    tagged = sum(any(cell.split()[-1:] == ["O"] for cell in row) for row in texts)
+    return any(lists) and (tagged * 5 < len(texts) or 2 * sum(n > 1 for n in lists) >= len(lists))
+
+
+def _is_list(cell: str) -> bool:
+    return cell_values.structure(cell) not in (None, {})
 
 
 def _has_tag_run(cells: list[str], options: ReadOptions) -> bool:

@@ -41,8 +41,10 @@ def read_table_file(stream: IO[bytes], kind: str) -> Source:
     return _source("Parquet", schema, file.iter_batches(_BATCH, use_threads=False))
 
 
-def is_for_datasets(folder: Path) -> bool:
+def is_for_datasets(folder: Path, options: ReadOptions) -> bool:
     """Whether `datasets` saved the folder, or it has a card that says how to load it."""
+    if options.input_format:
+        return options.input_format == "arrow" and _is_saved(folder)
     card = folder / "README.md"
     return _is_saved(folder) or (
         card.is_file() and bool(_CARD_WITH_LAYOUT.match(card.read_bytes()))

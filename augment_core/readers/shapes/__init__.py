@@ -57,7 +57,7 @@ def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:
     verdict = find_name(reading.names, "answer") or "answer"
     has_verdict = verdict not in shape.columns.values()
     if has_verdict and all(row.get(verdict) in ("accept", *_TURNED_DOWN) for row in reading.head):
-        shape = shape._replace(also_reads=(*shape.also_reads, verdict))
+        reading.understood.add(verdict)
     carriers = kept.carriers(reading, shape)
     is_adapted = bool(reading.adapters)
 

@@ -38,8 +38,8 @@ def shape(reading: Reading) -> Shape:
         if isinstance(label, list):
             label = [_label(item, column, class_names) for item in label]
         else:
-            is_cell = reading.source.is_table and isinstance(label, str)
-            label = _label(label.strip() if is_cell else label, column, class_names)
+            label = reading.trimmed(label) if isinstance(label, str) else label
+            label = _label(label, column, class_names)
         text = values.text(row, columns["text"])
         return Record(reading.id_of(row, columns["id"]), text, kept={"label": label})
 

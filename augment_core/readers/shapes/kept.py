@@ -43,6 +43,7 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
     """How to take each whole-row column out of a row. The others are reported as left out."""
     report, columns = reading.report, wanted(reading, shape.columns)
     used = {*shape.columns.values(), *shape.also_reads, *columns.values(), *OUR_COLUMNS}
+    used.update(reading.understood)
     if reading.source.layout and reading.options.keep_layout:
         columns["comments"] = "comments"
         used.add("comments")

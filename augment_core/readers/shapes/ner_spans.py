@@ -40,6 +40,8 @@ def shape(
 def listed_spans(row: dict[str, Any], column: str, report: Report) -> Iterator[dict[str, Any]]:
     """Each span as an object, less those that the annotator turned down."""
     listed = values.field(row, column)
+    if isinstance(listed, dict) and "entities" in listed:  # spaCy's annotations, in one column
+        listed = listed["entities"]
     if isinstance(listed, str | int):
         raise BadRecordError(
             f"{column!r} should be a list of spans, not {excerpt(listed)}",

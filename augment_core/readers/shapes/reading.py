@@ -24,6 +24,7 @@ class Reading:
         self.source, self.options, self.report = source, options, report
         self.adapters: list[Callable[[Any], Any]] = []
         self.tool = ""  # whose export it is, if an adapter knows
+        self.understood: set[str] = set()  # the columns that adapters have read
         self._seen: list[Row] = []
         self.first_values = list(islice(self._values(), _HEAD))
         self._look_at_head()
@@ -61,7 +62,11 @@ class Reading:
 
     def id_of(self, row: dict[str, Any], column: str) -> str | None:
         own_id = values.optional_name(row, column)
-        return (own_id.strip() if self.source.is_table else own_id) or None
+        return self.trimmed(own_id) or None
+
+    def trimmed(self, name: str) -> str:
+        """An id or a label without the blanks that people leave in a table's cells."""
+        return name.strip() if self.source.is_table and not self.is_our_own else name
 
     @property
     def first_place(self) -> str:

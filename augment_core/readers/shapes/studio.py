@@ -86,10 +86,9 @@ def _adapt_tasks(reading: Reading) -> None:
                 named = f" from {result.control!r}" if result.control else ""
                 report.tally("result", f"passed over {{}} of type {result.kind!r}{named}.")
         labels = LABELS_BY_TASK[task_name](found, text, report)
-        outer = {key: item for key, item in task.items() if key not in ("data", "completions")}
-        outer.pop("annotations", None)
-        return {**outer, **task["data"], "id": task.get("id"), column: labels}
+        return {**task, **task["data"], "id": task.get("id"), column: labels}
 
+    reading.understood.update(("data", "annotations", "completions"))
     reading.adapt(flatten, {roles.text: field, roles.labels: column})
 
 
