@@ -103,7 +103,9 @@ def _say_problems(problems: list[dict[str, str]]) -> None:
     for group in groups:
         say(group["first"], "red")
         if others := group["places"][1:]:
-            say(f"  {group['count']:,} like this in all. The next: {'; '.join(others)}")
+            say(f"  {group['count']:,} like this in all. The next:")
+            for place in others:
+                say(f"    {place}")
     summary = f"{plural(len(problems), 'problem')}."
     if len(groups) < len(problems):
         summary += " --json lists each."
