@@ -10,6 +10,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.errors import plural
 from augment_core.example import Example, Text, covered
 from augment_core.readers.model import Record, Report
+from augment_core.resources.protection import WordFinder
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.token_counts import TokenCounter
 from augment_core.resources.tokenizer import load_tokenizer
@@ -21,7 +22,8 @@ Fits = Callable[[Text], bool]
 
 def in_chunks(corpus: Corpus, settings: Settings, report: Report) -> Corpus:
     fits = _fits_within(settings)
-    edges = [_chunk_edges(example, fits, settings) for example in corpus]
+    protected = WordFinder(settings.protect)
+    edges = [_chunk_edges(example, fits, protected, settings) for example in corpus]
     counts = np.array([len(own) - 1 for own in edges])
     chunks = corpus.remade(_records(corpus, edges), np.repeat(np.arange(len(corpus)), counts))
     if (counts > 1).any():
@@ -47,15 +49,17 @@ def _fits_within(settings: Settings) -> Fits:
     return lambda text: size(text) <= room
 
 
-def _chunk_edges(example: Example, fits: Fits, settings: Settings) -> list[int]:
+def _chunk_edges(
+    example: Example, fits: Fits, protected: WordFinder, settings: Settings
+) -> list[int]:
     """Where each chunk starts, and where the last ends. Whitespace stays with the word before."""
     text = example.text
     if fits(text):
         return [0, len(text)]
-    in_entity = covered(len(text), example.spans, interior=True)
+    is_uncuttable = covered(len(text), [*example.spans, *protected.ranges(example)], interior=True)
     breaks = load_splitter(settings.lang, settings.spacy_model).breaks(text)
-    sentence_starts = [start for start in breaks if not in_entity[start]]
-    word_starts = [start for start in word_edges(text)[2::2] if not in_entity[start]]
+    sentence_starts = [start for start in breaks if not is_uncuttable[start]]
+    word_starts = [start for start in word_edges(text)[2::2] if not is_uncuttable[start]]
     cuts = sorted({*word_starts, *sentence_starts, len(text)})
 
     edges = [0]

@@ -37,10 +37,6 @@ class Example(NamedTuple):
     origins: list[Origin] | None = None  # one for each unit, where a job traces them
     text_number: int = EDITED  # which of the corpus's distinct texts it has
 
-    @property
-    def summary(self) -> str:
-        return self.companion
-
 
 class Segment(NamedTuple):
     """One entity, or one run between entities (whose label is None)."""
@@ -63,14 +59,16 @@ def covered(length: int, spans: Sequence[Span], *, interior: bool = False) -> by
     return mask
 
 
-def sentences(example: Example, without: Sequence[Span] = ()) -> list[Range]:
+def sentences(
+    example: Example, without: Sequence[Span] = (), *, joined_by: Sequence[Span] = ()
+) -> list[Range]:
     """Ranges that cover the text, less those that hold some spans.
 
-    Sentences that share one of the example's spans count as one.
+    Sentences count as one if they share one of the example's spans, or one in `joined_by`.
     """
     assert example.breaks is not None, "this method must list Sentences among its needs"
     cuts = [0, *example.breaks, len(example.text)]
-    for start, end, _ in example.spans:
+    for start, end, _ in (*example.spans, *joined_by):
         del cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
     ranges: list[Range | None] = list(pairwise(cuts))
     for start, end, _ in without:

@@ -6,7 +6,7 @@ import pytest
 
 from checks import recipes
 from support import ner_row, qa_row
-from textmosaic import UsageError, augment
+from textmosaic import TextmosaicWarning, UsageError, augment
 
 TEXT = "Hello there. Please do NOT cancel my big order. Thanks a lot. I can’t pay it now. Bye then."
 ROWS = {
@@ -47,3 +47,23 @@ def test_the_words_may_come_from_a_file(tmp_path):
     assert made == {"won’t c++ new york"}
     with pytest.raises(UsageError, match=r"missing\.txt.? cannot be read"):
         texts("a", "rd", protect="missing.txt")
+
+
+def test_phrases_that_overlap_are_both_kept():
+    made = texts("my credit card number is lost", "rd:alpha=1", protect="credit card,card number")
+    assert made == {"credit card number"}
+
+
+def test_a_phrase_holds_its_sentences_together():
+    made = texts("I use Yahoo! Mail daily. It broke.", "xrs:alpha=1", protect="yahoo! mail")
+    assert made == {"It broke. I use Yahoo! Mail daily."}
+    rows = augment(
+        [ner_row("we did not go")], task="ner", method="none", chunk=2, protect="did not"
+    )
+    assert ["did", "not"] in [row["tokens"] for row in rows]
+
+
+def test_the_keyword_is_read_in_any_case_and_an_idle_list_gets_a_warning():
+    assert texts("do not cancel", "rd:alpha=1", protect="Negations") == {"not"}
+    with pytest.warns(TextmosaicWarning, match="protects nothing"):
+        texts("do not cancel", "rd", protect="lists/missing")

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, Span
+from augment_core.example import Example, Range, Span, sentences
 from augment_core.methods.options import OPTIONS, Option
 from augment_core.ragged import Ragged
 from augment_core.resources.protection import Protection
@@ -41,6 +41,10 @@ class Context:
         """The ranges that no edit may touch, in order: labels, and the words of --protect."""
         spans, words = self.task.protected(example), self[Protection].ranges(example)
         return sorted([*spans, *words], key=itemgetter(0, 1)) if words else spans
+
+    def sentences(self, example: Example) -> list[Range]:
+        """All the sentences, to move or to insert between. No protected range lies in two."""
+        return sentences(example, joined_by=self.protected(example))
 
     def protected_in(self, rows: Rows) -> Ragged:
         """`protected` for a batch, in which only each range's start and end count."""

@@ -67,7 +67,9 @@ def xri(
         ):
             taken += (piece,)
             edits.append(
-                insertion(example, draws.pick(draws.pick(sentences(example))), piece, context)
+                insertion(
+                    example, draws.pick(draws.pick(context.sentences(example))), piece, context
+                )
             )
     return edited(example, edits) if edits else None
 
@@ -91,7 +93,7 @@ def simple_xri(
 
 def xrs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
     """With chance alpha, swap two sentences."""
-    if not draws.chance(alpha) or len(ranges := sentences(example)) < 2:
+    if not draws.chance(alpha) or len(ranges := context.sentences(example)) < 2:
         return None
     one, other = (trimmed(example, *sentence) for sentence in draws.sample(ranges, 2))
     return edited(

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from itertools import accumulate
 
+from augment_core.errors import excerpt
 from augment_core.example import Example, Span, as_string
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.words import SPACED_LETTER
@@ -20,29 +22,30 @@ _CONTRACTED_NOT = r"[a-z]{0,6}n['’]t"
 _WORD_EDGE = f"(?:(?<!{SPACED_LETTER})|(?!{SPACED_LETTER}))"
 
 
-class Protection(Resource):
-    def __init__(self, supplies: Supplies) -> None:
-        phrases, patterns = set(supplies.settings.protect), []
-        if NEGATIONS in phrases:
-            phrases = phrases - {NEGATIONS} | set(_NEGATING_WORDS)
+class WordFinder:
+    """Finds whole words and phrases, in any letter case."""
+
+    def __init__(self, listed: Iterable[str]) -> None:
+        phrases, patterns = set(listed), []
+        if keywords := {phrase for phrase in phrases if phrase.lower() == NEGATIONS}:
+            phrases = phrases - keywords | set(_NEGATING_WORDS)
             patterns.append(_CONTRACTED_NOT)
-            if supplies.settings.lang != "en":
-                supplies.notify("--protect negations knows the English ones only. List any others.")
         # The longest first, so that a phrase wins over its own first word.
         patterns += map(_pattern, sorted(phrases, key=lambda phrase: (-len(phrase), phrase)))
         self._finder = None
         if patterns:
-            self._finder = re.compile(f"{_WORD_EDGE}(?i:{'|'.join(patterns)}){_WORD_EDGE}")
+            # A lookahead uses up no text, so phrases that overlap are all found.
+            self._finder = re.compile(f"{_WORD_EDGE}(?=((?i:{'|'.join(patterns)})){_WORD_EDGE})")
 
     def __bool__(self) -> bool:
         return self._finder is not None
 
     def ranges(self, example: Example) -> list[Span]:
-        """Each protected word or phrase, in any letter case, as a span whose label is None."""
+        """Each find, as a span whose label is None."""
         if self._finder is None:
             return []
         text = example.text
-        found = [match.span() for match in self._finder.finditer(as_string(text))]
+        found = [match.span(1) for match in self._finder.finditer(as_string(text))]
         if isinstance(text, str):
             return [(start, end, None) for start, end in found]
         starts = list(accumulate((len(token) + 1 for token in text), initial=0))
@@ -50,6 +53,19 @@ class Protection(Resource):
             (bisect_right(starts, start) - 1, bisect_left(starts, end), None)
             for start, end in found
         ]
+
+
+class Protection(WordFinder, Resource):
+    def __init__(self, supplies: Supplies) -> None:
+        listed = supplies.settings.protect
+        super().__init__(listed)
+        if NEGATIONS in map(str.lower, listed) and supplies.settings.lang != "en":
+            supplies.notify("--protect negations knows the English ones only. List any others.")
+        if listed and not any(map(self.ranges, supplies.corpus)):
+            supplies.notify(
+                f"No text holds {excerpt(', '.join(listed))}, so --protect protects nothing. "
+                "If that is meant as a file, check its path."
+            )
 
 
 def _pattern(phrase: str) -> str:
