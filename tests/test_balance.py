@@ -24,7 +24,8 @@ def test_every_class_grows_to_the_largest_and_its_examples_share_the_copies():
 def test_later_steps_vary_the_copies():
     rows = augment(INTENTS, task="classification", method="balance+rs", keep_original=True)
     assert len({row["text"] for row in rows if row["label"] == "quit"}) > 5
-    assert len({row["id"] for row in rows}) == 60 + len(INTENTS)
+    assert Counter(row["label"] for row in rows) == {"pay": 40, "move": 40, "quit": 40}
+    assert len({row["id"] for row in rows}) == 120
 
 
 def test_rows_that_hold_rare_entity_types_are_repeated():

@@ -26,7 +26,8 @@ class Balance(Resource):
         for position in permutation(len(corpus), supplies.settings.seed, "balance").tolist():
             for label in labels[position]:
                 holders[label].append(position)
-        counts = Counter({label: len(positions) for label, positions in holders.items()})
+        rows_each = 2 if supplies.settings.keep_original else 1
+        counts = Counter({label: rows_each * len(holders[label]) for label in holders})
         largest = max(counts.values(), default=0)
         if largest * len(counts) - counts.total() > _MOST_ADDED_ROWS:
             raise DataError(
