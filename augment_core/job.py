@@ -19,6 +19,7 @@ from augment_core.readers.model import Report
 from augment_core.recipe import Recipe, Step, load_recipe
 from augment_core.repeating import check_repeat
 from augment_core.resources.budget import Budget
+from augment_core.resources.inventory import Mentions, Tokens
 from augment_core.resources.originals import Originals
 from augment_core.resources.partners import Partners
 from augment_core.resources.protection import Protection
@@ -136,6 +137,11 @@ def make_job(
     context = _context(supplies, engine_needs, {})
     steps = tuple(_ready(recipe, number, supplies) for number in range(len(recipe.steps)))
 
+    if not settings.match and any(
+        isinstance(one, Partners | Mentions | Tokens) for one in supplies.built.values()
+    ):
+        _note_differing_columns(supplies)
+
     most_rows = np.ones(len(corpus), np.intp)
     for step in steps:
         if step.copies is not None:
@@ -154,6 +160,16 @@ def _refuse_runaway_rows(corpus: Corpus, recipe: Recipe) -> None:
             f"The recipe would make rows about {length:,.0f} long, past the limit of "
             f"{LONGEST_ROW:,} characters or tokens. Use fewer tiles or steps, or give --max-length."
         )
+
+
+def _note_differing_columns(supplies: Supplies) -> None:
+    for name in supplies.settings.keep:
+        column = supplies.corpus.kept.get(name)
+        if column is not None and any(value != column[0] for value in column):
+            supplies.notify(
+                f"Rows take text from partners with another {name!r}, and keep their own value. "
+                f"--match {name} takes partners with the same."
+            )
 
 
 def _ready(recipe: Recipe, number: int, supplies: Supplies) -> ReadyStep:

@@ -59,3 +59,15 @@ def test_without_it_a_kept_column_that_differs_gets_a_warning():
 def test_a_missing_column_is_named():
     with pytest.raises(DataError, match=r"match.*langauge.* names no column"):
         augment(QUESTIONS, task="qa", method="concat", match="langauge")
+
+
+def test_blank_values_match_each_other():
+    given = [row | {"lang": blank} for row, blank in zip(QUESTIONS, ["", None, " "], strict=False)]
+    rows = augment(given, task="qa", method="concat:tiles=3", match="lang")
+    assert [len(row["source_ids"]) for row in rows] == [3] * 3
+
+
+def test_borrowed_mentions_get_the_warning_too():
+    given = [ner_row(f"name{n}/B-X") | {"lang": n} for n in range(2)]
+    with pytest.warns(TextmosaicWarning, match="another 'lang'"):
+        augment(given, task="ner", method="mention-replace", keep=["lang"])

@@ -12,9 +12,14 @@ from augment_core.errors import DataError
 def with_match_keys(corpus: Corpus, column: str, *, is_output: bool) -> Corpus:
     """The column has been read as a kept one, and stays so only if it `is_output`."""
     numbers: dict[str, int] = {}
-    keys = [numbers.setdefault(repr(value), len(numbers)) for value in _values(corpus, column)]
+    keys = [numbers.setdefault(_spelt(value), len(numbers)) for value in _values(corpus, column)]
     kept = {name: values for name, values in corpus.kept.items() if is_output or name != column}
     return replace(corpus, kept=kept, match_keys=np.array(keys))
+
+
+def _spelt(value: Any) -> str:
+    """Blank cells all match each other."""
+    return "" if value is None else str(value).strip()
 
 
 def _values(corpus: Corpus, column: str) -> list[Any]:
@@ -24,6 +29,6 @@ def _values(corpus: Corpus, column: str) -> list[Any]:
     if column in corpus.fields:
         return [corpus.fields[column].string(position) for position in positions]
     raise DataError(
-        f"--match needs a column with one value for each example, such as its language or its "
-        f"label. {column!r} is not one."
+        f"--match cannot go by {column!r}. It needs a value that whole examples share, such as "
+        "their language or their label."
     )

@@ -20,6 +20,8 @@ def _why_unchanged(job: Job, counts: Counter[str]) -> str:
     corpus, steps = job.corpus, job.recipe.steps
     if all(step.options["p"] * step.options.get("alpha", 1) < 0.1 for step in steps):
         return "the recipe's rates are low"
+    if all(step.until is not None and 2 * step.until < job.settings.epochs for step in steps):
+        return "until= ends the recipe early"
     if job.recipe.uses_model:
         return "few of the model's proposals passed the checks, or there was little to replace"
     if counts["too_long"] * 2 > counts["rows"]:
@@ -33,6 +35,8 @@ def _why_unchanged(job: Job, counts: Counter[str]) -> str:
         )
     if any(step.method.effect == "borrows" for step in steps) and (job.budget or len(corpus) == 1):
         return "no partner fits --max-length" if job.budget else "a lone example has no partner"
+    if job.settings.match and any(step.method.effect == "borrows" for step in steps):
+        return f"few examples share their value of {job.settings.match!r}"
     if Synonyms in built:
         return "few words have synonyms, or the rates are low"
     return "the rates are low, or the labels protect nearly all that these methods could change"

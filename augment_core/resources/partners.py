@@ -53,8 +53,6 @@ class Partners(Resource):
         self._pools = _pools(corpus)
         if not supplies.task.takes_other_text:
             _refuse_mixed_labels(supplies, self._pools)
-        if not supplies.settings.match:
-            _note_differing_columns(supplies)
         self._lowered: Blobs | None = None
         if supplies.task.has_question:
             writer = BlobWriter()
@@ -163,16 +161,6 @@ def _refuse_mixed_labels(supplies: Supplies, pools: dict[int, _Pool]) -> None:
             raise UsageError(
                 f"With --match {supplies.settings.match}, texts with different labels would be "
                 "joined. Give --match label, or a column whose equal values have equal labels."
-            )
-
-
-def _note_differing_columns(supplies: Supplies) -> None:
-    for name in supplies.settings.keep:
-        column = supplies.corpus.kept.get(name)
-        if column is not None and any(value != column[0] for value in column):
-            supplies.notify(
-                f"Rows take text from partners with another {name!r}, and keep their own value. "
-                f"--match {name} takes partners with the same."
             )
 
 
