@@ -85,11 +85,17 @@ class Job:
             step.method.source_sha256 for step in self.steps if step.method.source_sha256
         ]:
             described["plugins_sha256"] = sources
+        fingerprints: dict[str, Any] = {}
         for resource in self.resources:
             for key, value in resource.fingerprint().items():
-                is_list = isinstance(value, list)
-                described[key] = [*described.get(key, ()), *value] if is_list else value
-        return described
+                fingerprints[key] = (
+                    _listed(fingerprints[key]) + _listed(value) if key in fingerprints else value
+                )
+        return described | fingerprints
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def prepare(
@@ -109,8 +115,7 @@ def prepare(
     job = make_job(
         corpus, settings, recipe, workers, notify=report.notify, progress=progress, traced=traced
     )
-    if settings.recorded:
-        check_repeat(settings.recorded, job.describe(), report)
+    check_repeat(settings.recorded, job.describe(), report)
     return job
 
 

@@ -28,7 +28,7 @@ class Resource:
         """What decides the table besides the corpus and the settings, such as a file's hash.
 
         It enters the manifest, and so the run's signature. A hash's key ends in `_sha256`.
-        Where several resources give a list under one key, the lists are joined.
+        Where several resources use one key, their values go into one list.
         """
         return {}
 
