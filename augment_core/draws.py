@@ -110,7 +110,10 @@ class BatchDraws:
         return self.chance(p) if p < 1 else np.ones(len(self), bool)
 
     def in_turns(self, rows: Indices) -> Iterator[tuple[Indices, "BatchDraws"]]:
-        """For sorted rows that may repeat: the index and draws of each one's first, second..."""
+        """Draws for items, given in order with the row of each. A row draws for its items in turn.
+
+        Round k yields the indices of the items that are the k-th of their rows, and their draws.
+        """
         turns = np.arange(len(rows)) - np.searchsorted(rows, rows)
         by_turn = np.argsort(turns, kind="stable")
         for start, end in pairwise(bounds_of(np.bincount(turns)).tolist()):

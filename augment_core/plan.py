@@ -69,7 +69,7 @@ class Pieces(NamedTuple):
 
 
 class Plans(NamedTuple):
-    sources: Rows  # the rows that pieces come from; new text is one more
+    source_rows: Rows  # the rows that pieces come from; new text is one more
     own: Indices  # for each plan, the source whose row it makes
     pieces: Pieces
     entity_labels: Sequence[str] = ()

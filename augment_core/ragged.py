@@ -18,7 +18,7 @@ def bounds_of(sizes: Indices) -> Indices:
     return bounds
 
 
-def spread(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+def expand_ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
     """Every index in each of the ranges: the number of its range, and the index itself."""
     sizes = ends - starts
     numbers = np.repeat(np.arange(len(sizes)), sizes)
@@ -79,7 +79,7 @@ class Ragged:
 
     def flat(self) -> tuple[Indices, Indices]:
         """All items in order: the number of each one's list, and the item."""
-        numbers, indices = spread(self.starts, self.ends)
+        numbers, indices = expand_ranges(self.starts, self.ends)
         return numbers, np.asarray(self.values[indices], np.intp)
 
     def lists(self) -> list[list[Any]]:
@@ -94,7 +94,9 @@ class Ragged:
         """These lists, with the new ones in place of the chosen."""
         if not len(new):
             return self
-        return Ragged.joined([self[~chosen], new])[np.argsort(np.argsort(chosen, kind="stable"))]
+        places = np.empty(len(self), np.intp)
+        places[np.argsort(chosen, kind="stable")] = np.arange(len(self))  # the chosen ones last
+        return Ragged.joined([self[~chosen], new])[places]
 
     def column(self, index: int) -> "Ragged":
         """One integer of each item."""

@@ -27,9 +27,9 @@ def render(plans: Plans, protect: Protect, *, with_breaks: bool = False) -> Rows
     Sentence breaks come along only `with_breaks`, for a later step that needs them.
     """
     layout = _Layout(plans)
-    own, texts = plans.sources[plans.own], _texts(layout)
-    spans, models = _spans(layout, protect)
-    if glued := _glued_pieces(layout, texts, spans, models):
+    own, texts = plans.source_rows[plans.own], _texts(layout)
+    spans, source_spans = _spans(layout, protect)
+    if glued := _glued_pieces(layout, texts, spans, source_spans):
         return render(_with_spaces(plans, glued), protect, with_breaks=with_breaks)
     sources, marks = _sources_and_marks(layout, own)
     return Rows(
@@ -54,7 +54,7 @@ class _Layout:
     """Where each piece lands."""
 
     def __init__(self, plans: Plans) -> None:
-        self.plans, self.pieces, self.sources = plans, plans.pieces, plans.sources
+        self.plans, self.pieces, self.source_rows = plans, plans.pieces, plans.source_rows
         self.count = len(plans.own)
         pieces = plans.pieces
         self.first_pieces = bounds_of(np.bincount(pieces.plan, minlength=self.count))
@@ -74,13 +74,13 @@ class _Layout:
 
 
 def _texts(layout: _Layout) -> Objects:
-    pieces, texts = layout.pieces, layout.sources.texts
+    pieces, texts = layout.pieces, layout.source_rows.texts
     ranges = zip(
         texts[pieces.source].tolist(), pieces.start.tolist(), pieces.end.tolist(), strict=True
     )
     parts = [text[start:end] for text, start, end in ranges]
     by_row = (parts[first:last] for first, last in pairwise(layout.first_pieces.tolist()))
-    if layout.sources.holds_strings:
+    if layout.source_rows.holds_strings:
         return objects(map("".join, by_row))
     return objects(map(list, map(chain.from_iterable, by_row)))
 
@@ -91,16 +91,16 @@ def _spans(layout: _Layout, protect: Protect) -> tuple[Ragged, Indices]:
     piece, found = _spans_within_pieces(layout, shared=protect in ("all", "count"))
     row, spans = pieces.plan[piece], found.copy()
     spans[:, :LABEL] += layout.shifts[piece, None]
-    models = np.column_stack([pieces.source[piece], found[:, :LABEL]])
+    source_spans = np.column_stack([pieces.source[piece], found[:, :LABEL]])
 
-    own_spans = layout.sources.spans[own]
+    own_spans = layout.source_rows.spans[own]
     if protect == "count":
         entity_rows, entities = _entities(layout)
         row, spans = np.concatenate([row, entity_rows]), np.concatenate([spans, entities])
         order = np.lexsort((spans[:, LABEL], spans[:, END], spans[:, START], row))
         row, spans = row[order], spans[order]
         numbers, before = own_spans.flat()
-        models = np.column_stack([own[numbers], before[:, :LABEL]])
+        source_spans = np.column_stack([own[numbers], before[:, :LABEL]])
         is_lost = np.bincount(row, minlength=layout.count) != own_spans.sizes
     elif protect == "all":
         is_lost = np.bincount(row[layout.is_own[piece]], minlength=layout.count) != own_spans.sizes
@@ -110,23 +110,23 @@ def _spans(layout: _Layout, protect: Protect) -> tuple[Ragged, Indices]:
     else:
         is_lost = np.zeros(layout.count, bool)
     if is_lost.any():
-        position = layout.sources[own[is_lost]].positions[0]
+        position = layout.source_rows[own[is_lost]].positions[0]
         raise BrokenPlanError(f"a plan lost a protected span of example {position}")
-    return Ragged.from_flat(row, spans, layout.count), models
+    return Ragged.from_flat(row, spans, layout.count), source_spans
 
 
 def _spans_within_pieces(layout: _Layout, *, shared: bool) -> tuple[Indices, Indices]:
     """Each span that comes along: its piece, and the span as its source has it."""
     pieces = layout.pieces
     carriers = np.flatnonzero((layout.is_own | shared) & ~layout.in_entity)
-    spans = layout.sources.spans[pieces.source[carriers]]
+    spans = layout.source_rows.spans[pieces.source[carriers]]
     starts = spans.column(START)
     first, last = (starts.bisect(edge[carriers], "left") for edge in (pieces.start, pieces.end))
     numbers, found = spans.between(first, last).flat()
     piece = carriers[numbers]
     is_whole = found[:, END] <= pieces.end[piece]
     if shared and not is_whole.all():
-        position = layout.sources[pieces.source[piece[~is_whole]]].positions[0]
+        position = layout.source_rows[pieces.source[piece[~is_whole]]].positions[0]
         raise BrokenPlanError(f"a plan cut a span of example {position}")
     return piece[is_whole], found[is_whole]
 
@@ -136,16 +136,18 @@ def _entities(layout: _Layout) -> tuple[Indices, Indices]:
     pieces, parts = layout.pieces, np.flatnonzero(layout.in_entity)
     _, firsts, counts = np.unique(pieces.role[parts], return_index=True, return_counts=True)
     first, last = parts[firsts], parts[firsts + counts - 1]
-    numbers = {label: number for number, label in enumerate(layout.sources.labels)}
+    numbers = {label: number for number, label in enumerate(layout.source_rows.labels)}
     labels = np.array([numbers[label] for label in layout.plans.entity_labels], np.intp)
     starts = pieces.start[first] + layout.shifts[first]
     ends = pieces.end[last] + layout.shifts[last]
     return pieces.plan[first], np.column_stack([starts, ends, labels])
 
 
-def _glued_pieces(layout: _Layout, texts: Objects, spans: Ragged, models: Indices) -> list[int]:
+def _glued_pieces(
+    layout: _Layout, texts: Objects, spans: Ragged, source_spans: Indices
+) -> list[int]:
     """The pieces before which a label's edge was a word's edge, and would now lie inside one."""
-    if not layout.sources.holds_strings:
+    if not layout.source_rows.holds_strings:
         return []
     row, flat = spans.flat()
     glued = set()
@@ -156,34 +158,34 @@ def _glued_pieces(layout: _Layout, texts: Objects, spans: Ragged, models: Indice
         at_seam = (layout.piece_bounds[piece] == places) & (offsets > 0)
         for index in np.flatnonzero(at_seam).tolist():
             if not is_word_edge(texts[row[index]], offsets[index]):
-                source, *edges = models[index]
-                if is_word_edge(layout.sources.texts[source], edges[side]):
+                source, *edges = source_spans[index]
+                if is_word_edge(layout.source_rows.texts[source], edges[side]):
                     glued.add(int(piece[index]))
     return sorted(glued)
 
 
 def _with_spaces(plans: Plans, before: list[int]) -> Plans:
-    sources, pieces = plans.sources, plans.pieces
-    space: list[Indices | int] = [pieces.plan[before], len(sources), 0, 1, PLAIN]
+    source_rows, pieces = plans.source_rows, plans.pieces
+    space: list[Indices | int] = [pieces.plan[before], len(source_rows), 0, 1, PLAIN]
     columns = (np.insert(column, before, new) for column, new in zip(pieces, space, strict=True))
     return plans._replace(
-        sources=sources.with_examples([new_text(sources, " ")]), pieces=Pieces(*columns)
+        source_rows=source_rows.with_examples([new_text(source_rows, " ")]), pieces=Pieces(*columns)
     )
 
 
 def _sources_and_marks(layout: _Layout, own: Rows) -> tuple[Ragged, Indices]:
     """The row's own come first, and then those of the other examples that gave it text."""
-    pieces, sources = layout.pieces, layout.sources
-    gives = (sources.sources.sizes > 0) | (sources.marks > 0)
+    pieces, source_rows = layout.pieces, layout.source_rows
+    gives = (source_rows.sources.sizes > 0) | (source_rows.marks > 0)
     borrowed: Mask = ~layout.is_own & gives[pieces.source]
     if not borrowed.any():
         return own.sources, own.marks
     rows, others = pieces.plan[borrowed], pieces.source[borrowed]
     marks = own.marks.copy()
-    np.bitwise_or.at(marks, rows, sources.marks[others])
+    np.bitwise_or.at(marks, rows, source_rows.marks[others])
 
     own_rows, own_positions = own.sources.flat()
-    numbers, other_positions = sources.sources[others].flat()
+    numbers, other_positions = source_rows.sources[others].flat()
     row = np.concatenate([own_rows, rows[numbers]])
     positions = np.concatenate([own_positions, other_positions])
     _, firsts = np.unique(row * (positions.max() + 1) + positions, return_index=True)
@@ -194,9 +196,9 @@ def _sources_and_marks(layout: _Layout, own: Rows) -> tuple[Ragged, Indices]:
 def _breaks(layout: _Layout, texts: Objects) -> Ragged:
     # A break travels with the unit before it, so editing a sentence's first word leaves it be.
     pieces = layout.pieces
-    assert layout.sources.breaks is not None
+    assert layout.source_rows.breaks is not None
     carriers = np.flatnonzero(~layout.in_entity)
-    breaks = layout.sources.breaks[pieces.source[carriers]]
+    breaks = layout.source_rows.breaks[pieces.source[carriers]]
     first, last = (breaks.bisect(edge[carriers], "right") for edge in (pieces.start, pieces.end))
     numbers, found = breaks.between(first, last).flat()
     enders = np.flatnonzero(pieces.role == ENDS_SENTENCE)
@@ -205,7 +207,7 @@ def _breaks(layout: _Layout, texts: Objects) -> Ragged:
     row = pieces.plan[piece]
 
     text_starts = np.zeros(layout.count, np.intp)
-    if layout.sources.holds_strings:  # a sentence starts after the whitespace before it
+    if layout.source_rows.holds_strings:  # a sentence starts after the whitespace before it
         offsets = np.fromiter(map(skip_space, texts[row], offsets.tolist()), np.intp)
         text_starts = np.fromiter(map(skip_space, texts, text_starts.tolist()), np.intp)
     inside = (text_starts[row] < offsets) & (offsets < layout.lengths[row])
@@ -215,7 +217,7 @@ def _breaks(layout: _Layout, texts: Objects) -> Ragged:
 
 
 def _origins(layout: _Layout) -> Ragged | None:
-    pieces, origins = layout.pieces, layout.sources.origins
+    pieces, origins = layout.pieces, layout.source_rows.origins
     if origins is None:
         return None
     _, values = origins[pieces.source].between(pieces.start, pieces.end).flat()

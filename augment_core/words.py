@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from augment_core.example import Example, Range, Text, as_string
-from augment_core.ragged import Ragged, bounds_of, spread
+from augment_core.ragged import Ragged, bounds_of, expand_ranges
 
 # Scripts written without spaces, where each character is a word: Thai, Lao, Tibetan, Myanmar,
 # Khmer, CJK punctuation, kana, Han and the full-width forms. The first and last of each block.
@@ -49,7 +49,7 @@ def find_words(texts: Sequence[Text]) -> Ragged:
     """
     lengths = np.fromiter(map(len, texts), np.intp, len(texts))
     if not len(texts) or not isinstance(texts[0], str):
-        _, counter = spread(np.zeros_like(lengths), 2 * lengths)
+        _, counter = expand_ranges(np.zeros_like(lengths), 2 * lengths)
         return Ragged.from_sizes((counter + 1) // 2, 2 * lengths)  # 0, 1, 1, 2, 2, 3...
 
     # With a space around each text, an offset lies between `kinds[offset]` and the next.
@@ -58,14 +58,14 @@ def find_words(texts: Sequence[Text]) -> Ragged:
     is_space = kinds == _SPACE
     edges = np.flatnonzero(is_space[:-1] != is_space[1:])
     if (kinds & _UNSPACED).any():
-        touching = np.flatnonzero(_parts_words(kinds) & ~is_space[:-1] & ~is_space[1:])
+        touching = np.flatnonzero(_is_unspaced_boundary(kinds) & ~is_space[:-1] & ~is_space[1:])
         edges = np.sort(np.concatenate([edges, touching, touching]))
     starts = bounds_of(lengths + 1)
     sizes = np.diff(np.searchsorted(edges, starts))
     return Ragged.from_sizes(edges - np.repeat(starts[:-1], sizes), sizes)
 
 
-def _parts_words(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def _is_unspaced_boundary(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """For each pair of neighbours, whether an unspaced word starts or ends between them."""
     is_unspaced, is_combining = (kinds & _UNSPACED) > 0, (kinds & _COMBINING) > 0
     # A mark is part of an unspaced word if nothing but marks lies between the two.
@@ -125,6 +125,7 @@ def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) ->
 
 
 def _inside_word(text: str, offset: int) -> bool:
+    # Unlike `is_word_edge`, this takes a combining mark for an edge. Seeded partners depend on it.
     around = text[offset - 1 : offset + 1]
     return 0 < offset < len(text) and around.isalnum() and not has_unspaced(around)
 

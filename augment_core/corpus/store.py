@@ -20,7 +20,7 @@ from augment_core.readers.model import Layout, Record, TokenColumn
 from augment_core.rows import LABEL, Objects, Rows, objects
 from augment_core.tags import Scheme
 
-_CHUNK_LENGTH = 1_000_000
+_RUN_LENGTH = 1_000_000
 
 
 class Tagging(NamedTuple):
@@ -90,15 +90,15 @@ class Corpus:
         companions = next(iter(self.fields.values()), None)
         return companions.strings(positions) if companions else np.full(len(positions), "", object)
 
-    def text_chunks(self, most: int) -> list[range]:
+    def text_runs(self, most: int) -> list[range]:
         """The texts' numbers in runs that are quick to hold, however long the texts."""
-        chunks, start = [], 0
+        runs, start = [], 0
         while start < len(self.texts):
             sizes = self.lengths[start : start + most].cumsum()
-            end = start + max(1, int(np.searchsorted(sizes, _CHUNK_LENGTH)))
-            chunks.append(range(start, end))
+            end = start + max(1, int(np.searchsorted(sizes, _RUN_LENGTH)))
+            runs.append(range(start, end))
             start = end
-        return chunks
+        return runs
 
     def match_key(self, position: int) -> int:
         return 0 if self.match_keys is None else int(self.match_keys[position])

@@ -8,7 +8,7 @@ from augment_core.epoch.fitting import originals, within_budget
 from augment_core.epoch.joining import join_stage
 from augment_core.epoch.stage import Key, Stage
 from augment_core.job import Job, ReadyStep
-from augment_core.ragged import Indices, spread
+from augment_core.ragged import Indices, expand_ranges
 from augment_core.rows import Rows
 
 
@@ -33,9 +33,10 @@ def last_stage(job: Job, epoch: int) -> Stage:
 def _repeat_stage(before: Stage, step: ReadyStep, job: Job, key: Key) -> Stage:
     assert step.copies is not None
     count = len(before.positions)
+    # Not `BatchDraws.applies`, which would choose other rows than released versions did.
     applies = (row_seeds(count, *key) >> np.uint64(11)) < step.options["p"] * 2**53
     copies = np.where(applies, step.copies[before.positions], 1)
-    parents, copy_numbers = spread(np.zeros_like(copies), copies)
+    parents, copy_numbers = expand_ranges(np.zeros_like(copies), copies)
     seeds = row_seeds(len(parents), *key, "copies")
 
     def rows(numbers: Indices) -> Rows:

@@ -39,7 +39,7 @@ def edited_rows(
         fits = np.ones(len(chosen), bool)
         if job.budget and len(chosen):
             # A row that was too long already may change, if it does not grow.
-            fits = job.budget.rooms(made) >= np.minimum(0, job.budget.rooms(rows[chosen]))
+            fits = job.budget.remaining(made) >= np.minimum(0, job.budget.remaining(rows[chosen]))
         result = result.replaced(chosen[fits], made[fits])
         chosen = chosen[~fits]
     return result

@@ -30,7 +30,7 @@ def within_budget(before: Stage, job: Job, key: Key) -> Stage:
 
     def rows(numbers: Indices) -> Rows:
         given = before.rows(numbers)
-        too_long = np.flatnonzero(budget.rooms(given) < 0)
+        too_long = np.flatnonzero(budget.remaining(given) < 0)
         if not len(too_long):
             return given
         long_rows = given[too_long]
@@ -47,7 +47,7 @@ def originals(job: Job, positions: Indices) -> Rows:
     """Examples as they stand, marked if they exceed the budget."""
     rows = job.originals.rows(positions)
     if job.budget:
-        return replace(rows, marks=np.where(job.budget.rooms(rows) < 0, TOO_LONG, 0))
+        return replace(rows, marks=np.where(job.budget.remaining(rows) < 0, TOO_LONG, 0))
     return rows
 
 

@@ -33,7 +33,7 @@ class Guest(NamedTuple):
     harm: int
 
 
-class _Known:
+class _RowFacts:
     """What the partner rules and the budget need to know about some rows, by their numbers."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ class Groups:
         self._next = np.full(len(self.order), NOBODY)
 
     def members(self, numbers: Indices) -> Indices:
-        """A line for each row: its group from the lowest number on, filled up with NOBODY."""
+        """For each row, the members of its group from the lowest on, filled up with NOBODY."""
         blocks = np.unique(self._block_of[numbers[self._next[numbers] == NOBODY]]).tolist()
         at_once = max(1, _ROWS_AT_ONCE // self._block_size)
         for start in range(0, len(blocks), at_once):
@@ -72,20 +72,20 @@ class Groups:
         for _ in range(self._tiles - 1):
             member = self._next[member]
             lowest = np.minimum(lowest, member)
-        lines = np.full((len(numbers), self._tiles), NOBODY)
-        lines[:, 0] = member = lowest
+        member_table = np.full((len(numbers), self._tiles), NOBODY)
+        member_table[:, 0] = member = lowest
         for place in range(1, self._tiles):
             member = self._next[member]
-            has_ended = (member == lowest) | (lines[:, place - 1] == NOBODY)
-            lines[:, place] = np.where(has_ended, NOBODY, member)
-        return lines
+            has_ended = (member == lowest) | (member_table[:, place - 1] == NOBODY)
+            member_table[:, place] = np.where(has_ended, NOBODY, member)
+        return member_table
 
     def guests(self, groups: list[list[int]], draws: list[Draws]) -> list[list[Guest]]:
         """The least harmful partners to be found for groups that are short of them.
 
         The searches advance together, so that each round's candidates are made as one batch.
         """
-        known, guests = _Known(), [list[Guest]() for _ in groups]
+        known, guests = _RowFacts(), [list[Guest]() for _ in groups]
         searches = [self._search(*each, known) for each in zip(groups, guests, draws, strict=True)]
         wanted = {number for group in groups for number in group}
         while wanted:
@@ -97,7 +97,7 @@ class Groups:
         return guests
 
     def _search(
-        self, members: list[int], guests: list[Guest], draws: Draws, known: _Known
+        self, members: list[int], guests: list[Guest], draws: Draws, known: _RowFacts
     ) -> Iterator[list[int]]:
         """Fills `guests`. When it needs rows that are not known yet, it yields their numbers."""
         group = list(members)
@@ -126,7 +126,7 @@ class Groups:
             group.append(best.number)
             guests.append(best)
 
-    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _Known) -> int:
+    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _RowFacts) -> int:
         if not self._careful:
             return 0
         harms = [self._partners.harm(known.profiles[one], known.profiles[guest]) for one in group]
@@ -136,7 +136,7 @@ class Groups:
     def _group_blocks(self, blocks: list[int]) -> None:
         size = self._block_size
         parts = [self.order[block * size : (block + 1) * size] for block in blocks]
-        numbers, known = np.concatenate(parts), _Known()
+        numbers, known = np.concatenate(parts), _RowFacts()
         self._learn(known, numbers, self.rows.remember(numbers))
         members: list[int] = []
         followers: list[int] = []
@@ -147,7 +147,7 @@ class Groups:
                 followers += group[1:] + group[:1]
         self._next[members] = followers
 
-    def _take_group(self, waiting: list[int], known: _Known) -> list[int]:
+    def _take_group(self, waiting: list[int], known: _RowFacts) -> list[int]:
         group, index = [waiting.pop(0)], 0
         while len(group) < self._tiles and index < _LOOKAHEAD and index < len(waiting):
             if self._suits(group, waiting[index], known):
@@ -156,7 +156,7 @@ class Groups:
                 index += 1
         return group
 
-    def _suits(self, group: list[int], number: int, known: _Known) -> bool:
+    def _suits(self, group: list[int], number: int, known: _RowFacts) -> bool:
         if self._match_keys is not None and self._match_keys[number] != self._match_keys[group[0]]:
             return False
         if self._budget and not self._has_room([*group, number], known):
@@ -169,13 +169,13 @@ class Groups:
                     return False
         return True
 
-    def _has_room(self, group: list[int], known: _Known) -> bool:
+    def _has_room(self, group: list[int], known: _RowFacts) -> bool:
         if not self._budget:
             return True
         texts = sum(map(known.least_sizes.__getitem__, group))
         return texts + max(map(known.overheads.__getitem__, group)) <= self._budget.limit
 
-    def _learn(self, known: _Known, numbers: Indices, rows: Rows) -> None:
+    def _learn(self, known: _RowFacts, numbers: Indices, rows: Rows) -> None:
         keys = numbers.tolist()
         known.profiles.update(zip(keys, self._partners.profiles(rows), strict=True))
         if not (budget := self._budget):

@@ -10,7 +10,7 @@ from augment_core.epoch.grouping import NOBODY, Groups
 from augment_core.epoch.stage import Key, Stage
 from augment_core.job import Job, ReadyStep
 from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
-from augment_core.ragged import Indices, Mask, Ragged, bounds_of, spread
+from augment_core.ragged import Indices, Mask, Ragged, bounds_of, expand_ranges
 from augment_core.render import render
 from augment_core.resources.partners import marks_for
 from augment_core.rows import Rows, objects
@@ -21,12 +21,14 @@ def join_stage(before: Stage, step: ReadyStep, job: Job, key: Key) -> Stage:
     seeds = row_seeds(len(before.positions), *key)
 
     def rows(numbers: Indices) -> Rows:
-        lines = groups.members(numbers)
-        place = np.argmax(lines == numbers[:, None], axis=1)
-        leaders, firsts, group = np.unique(lines[:, 0], return_index=True, return_inverse=True)
+        member_table = groups.members(numbers)
+        place = np.argmax(member_table == numbers[:, None], axis=1)
+        leaders, firsts, group = np.unique(
+            member_table[:, 0], return_index=True, return_inverse=True
+        )
         draws = BatchDraws(seeds[leaders])  # a group draws as its lowest member
         joins = draws.applies(step.options["p"])
-        collage = _Collage(groups, lines[firsts], joins, draws, step, job)
+        collage = _Collage(groups, member_table[firsts], joins, draws, step, job)
         if job.budget:
             joins = collage.fit_budget(joins)
         return collage.rows(collage.first_tiles[group] + place, joins[group])
@@ -41,20 +43,20 @@ class _Collage:
     def __init__(
         self,
         groups: Groups,
-        lines: Indices,
+        member_table: Indices,
         joins: Mask,
         draws: BatchDraws,
         step: ReadyStep,
         job: Job,
     ) -> None:
         self._step, self._job, self._draws = step, job, draws
-        self._member_counts = np.count_nonzero(lines != NOBODY, axis=1)
-        marks = _invite_guests(groups, lines, joins, draws)
-        present = lines != NOBODY
+        self._member_counts = np.count_nonzero(member_table != NOBODY, axis=1)
+        marks = _invite_guests(groups, member_table, joins, draws)
+        present = member_table != NOBODY
         self._tile_counts = np.count_nonzero(present, axis=1)
         self.first_tiles = bounds_of(self._tile_counts)[:-1]
         self._group_of = np.nonzero(present)[0]
-        self._tiles = tiles = groups.rows(lines[present]).marked(marks[present])
+        self._tiles = tiles = groups.rows(member_table[present]).marked(marks[present])
         self._separator = new_text(tiles, job.task.separator)
         self._sources = tiles.with_examples([self._separator])
 
@@ -91,7 +93,7 @@ class _Collage:
 
         def fits(groups: Indices, ranges: Ranges) -> Mask:
             firsts = self.first_tiles[groups]
-            index, members = spread(firsts, firsts + self._member_counts[groups])
+            index, members = expand_ranges(firsts, firsts + self._member_counts[groups])
             too_long = measure(self._plans(members, ranges)) > room[members]
             return np.asarray(np.bincount(index[too_long], minlength=len(groups)) == 0)
 
@@ -100,7 +102,7 @@ class _Collage:
         long = long[~joins[long]]
         if len(long) and self._step.method.crops:
             firsts = self.first_tiles[long]
-            group, tiles = spread(firsts, firsts + self._tile_counts[long])
+            group, tiles = expand_ranges(firsts, firsts + self._tile_counts[long])
 
             def with_closer(closer: Ranges) -> Ranges:
                 starts, ends = (edges.copy() for edges in self._ranges)
@@ -123,7 +125,7 @@ class _Collage:
         group = self._group_of[members]
         firsts, counts = self.first_tiles[group], self._tile_counts[group]
         leads = members - firsts if self._leads is None else self._leads[group]
-        plan, index = spread(np.zeros_like(counts), 2 * counts - 1)
+        plan, index = expand_ranges(np.zeros_like(counts), 2 * counts - 1)
         tile = firsts[plan] + (leads[plan] + index // 2) % counts[plan]
         is_separator = index % 2 == 1
         pieces = Pieces(
@@ -136,14 +138,18 @@ class _Collage:
         return Plans(self._sources, members, pieces)
 
 
-def _invite_guests(groups: Groups, lines: Indices, joins: Mask, draws: BatchDraws) -> Indices:
-    """Put guests in the lines' empty places. Returns the marks that each place passes on."""
-    marks = np.zeros_like(lines)
-    short = np.flatnonzero(joins & (lines[:, -1] == NOBODY))
-    members = [line[line != NOBODY].tolist() for line in lines[short]]
+def _invite_guests(
+    groups: Groups, member_table: Indices, joins: Mask, draws: BatchDraws
+) -> Indices:
+    """Put guests in the table's empty places. Returns the marks that each place passes on."""
+    marks = np.zeros_like(member_table)
+    short = np.flatnonzero(joins & (member_table[:, -1] == NOBODY))
+    members = [
+        group_members[group_members != NOBODY].tolist() for group_members in member_table[short]
+    ]
     with draws[short].by_row() as each_group:
         invited = groups.guests(members, each_group)
-    for line, present, guests in zip(short, members, invited, strict=True):
+    for group, present, guests in zip(short, members, invited, strict=True):
         for place, guest in enumerate(guests, len(present)):
-            lines[line, place], marks[line, place] = guest.number, marks_for(guest.harm)
+            member_table[group, place], marks[group, place] = guest.number, marks_for(guest.harm)
     return marks

@@ -60,11 +60,11 @@ class Budget(TextTable):
             return self._special_tokens + self.sizes(rows.companions)
         return np.full(len(rows), self._special_tokens)
 
-    def rooms(self, rows: Rows) -> Indices:
+    def remaining(self, rows: Rows) -> Indices:
         """What is left of the budget; negative for a row that exceeds it."""
         return self.limit - self.overheads(rows) - self.of_rows(rows).item(0)
 
-    def room(self, example: Example) -> int:
+    def remaining_for(self, example: Example) -> int:
         question = self.size(example.companion) if self._counts_question else 0
         return self.limit - self._special_tokens - question - self.of(example)[0]
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 import numpy as np
 
 from augment_core.example import Example, Origin, Text
-from augment_core.ragged import Indices, Ragged, spread
+from augment_core.ragged import Indices, Ragged, expand_ranges
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.rows import Rows
@@ -25,7 +25,7 @@ class Originals(Resource):
         origins = None
         if self._traced:
             lengths = corpus.lengths[numbers]
-            row, offsets = spread(np.zeros_like(lengths), lengths)
+            row, offsets = expand_ranges(np.zeros_like(lengths), lengths)
             origins = Ragged.from_sizes(np.column_stack([positions[row], offsets]), lengths)
         return Rows(
             corpus.texts_at(numbers),

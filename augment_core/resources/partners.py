@@ -109,7 +109,7 @@ class Partners(Resource):
         row = self._profile(example)
         room = 0
         if self._budget:
-            room = self._budget.room(example) - sum(map(self._size, besides))
+            room = self._budget.remaining_for(example) - sum(map(self._size, besides))
             if room <= 0:
                 return None
         best: tuple[tuple[int, int], Kept] | None = None

@@ -24,7 +24,7 @@ class TextTable(Resource):
         """`cost` is the time that `find` takes, as a multiple of reading the texts."""
         corpus = supplies.corpus
         workers = workers_for(supplies.workers, int(corpus.texts.size * cost))
-        tasks = corpus.text_chunks(_TEXTS_PER_TASK)
+        tasks = corpus.text_runs(_TEXTS_PER_TASK)
         writer = BlobWriter()
         for blobs in parallel_map(_found, (find, corpus), tasks, workers):
             for blob in blobs:
