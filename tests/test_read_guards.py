@@ -51,9 +51,9 @@ def test_integers_past_64_bits_keep_every_digit(large, convert, tmp_path):
 def test_columns_that_point_into_the_text(name, value, points, convert, tmp_path):
     path = write_jsonl(tmp_path / "in", [{"text": "Ada saw Rome", "spans": [], name: value}])
     assert ("no longer matches" in convert(path, "ner", "--keep", name).err) == points
-    report = Report()
-    list(read_records([path], ReadOptions(task="ner"), report))
-    assert (name in report.pointers) == points
+    summary = convert(path, "ner").err
+    assert name in summary.replace(str(path), "")
+    assert ("--keep" in summary) != points
 
 
 def test_encoding_advice_puts_cp1252_first(convert, tmp_path):

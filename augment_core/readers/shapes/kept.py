@@ -49,7 +49,12 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
         used.add("comments")
     left_out = [name for name in reading.names if name not in used]
     report.left_out.update(dict.fromkeys(left_out))
-    report.pointers.update(name for name in left_out if _points(name, reading.cells(name)))
+    if pointers := [name for name in left_out if _points(name, reading.cells(name))]:
+        report.pointers.update(pointers)
+        report.notify(
+            "Columns left out that point at span ids or positions, which do not last: "
+            f"{', '.join(pointers)}."
+        )
     for column in columns.values():
         if _points(column, reading.cells(column)):
             report.notify(
