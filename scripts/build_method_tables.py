@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"
 # The file and the id of the example that shows a task.
 SHOWN = {"qa": ("qa_flat.jsonl", "q04"), "ner": ("ner.conll", "0")}
+PLACEHOLDERS = {"names": "FILE", "save": "FILE", "check": "MODEL"}
 Row = dict[str, Any]
 
 
@@ -29,7 +30,7 @@ def overview() -> str:
     rows = []
     for name, method in METHODS.items():
         options = [
-            f"`{key}={key.upper() if value == '' else value}`"
+            f"`{key}={PLACEHOLDERS.get(key, key.upper()) if value == '' else value}`"
             for key, value in method.defaults.items()
             if key != "p"
         ]
@@ -40,7 +41,7 @@ def overview() -> str:
 
 def examples() -> str:
     rows = [[f"the {task} input", marked(variants(task, "none")[0])] for task in SHOWN]
-    # docs/models.md shows the rows that need a model.
+    # docs/language-models.md shows the rows that need a model.
     shown = [method for method in METHODS.values() if method.effect and not method.uses_model]
     rows += [[f"`{method.name}`", first_change(method)] for method in shown]
     return table(["Method", "Text"], rows)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from augment_core.corpus.store import Corpus
 from augment_core.example import Text, as_string
-from augment_core.words import has_unspaced, word_edges
+from augment_core.words import has_unspaced
 
 _CLITIC = re.compile(r"(?i)(?:['’](?:s|re|ve|ll|d|m)|n['’]t)$")
 _ABBREVIATION = re.compile(r"(?:[^\W\d]\.){2,}")
@@ -104,10 +104,8 @@ def usual_case(mentions: Iterable[str]) -> str:
 def in_case_of(name: str, mention: str, usual: str, within: Text) -> str:
     """The name as it would be written in the place of `mention`, within a text."""
     text = as_string(within[:_UNITS_READ])
-    if mention.isupper() and (is_shouted(mention) or (text.isupper() and text != mention)):
+    if is_shouted(mention, text):
         return name.upper()
-    if is_shouted(name):
-        name = name.title()
     if usual == "lower" or (usual == "mixed" and mention.islower()):
         name = " ".join(word.lower() if word.istitle() else word for word in name.split(" "))
     elif usual == "capital" and name.islower():
@@ -117,11 +115,22 @@ def in_case_of(name: str, mention: str, usual: str, within: Text) -> str:
     return name
 
 
-def is_shouted(name: str) -> bool:
-    """Whether its capitals are a headline's, as in "LONDON", and not an acronym's."""
-    edges = word_edges(name)
-    words = (name[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return name.isupper() and any(w.isalpha() and len(w) > _LONGEST_ACRONYM for w in words)
+def is_shouted(mention: str, text: str) -> bool:
+    """Whether its capitals are those of a headline or a dateline, and not an acronym's."""
+    if not mention.isupper():
+        return False
+    if text.isupper() and text != mention:
+        return True
+    return _has_long_word(mention) and (" " in mention or text.startswith(mention))
+
+
+def unshouted(name: str) -> str:
+    """For a name that is known to be in capitals for no reason of its own."""
+    return name.title() if _has_long_word(name) else name
+
+
+def _has_long_word(name: str) -> bool:
+    return any(word.isalpha() and len(word) > _LONGEST_ACRONYM for word in name.split())
 
 
 def _is_mark(char: str) -> bool:

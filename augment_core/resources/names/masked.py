@@ -182,7 +182,7 @@ class _Grower:
             return old.isdigit() and new.isdigit()
         if new.isupper():  # an acronym, or else a headline's word
             return old.isupper() and (len(new) > 1 or len(old) == 1)
-        if len(new) < min(3, len(old)):  # in most vocabularies, the start of a longer word
+        if len(new) < min(4, len(old)):  # in most vocabularies, the start of a longer word
             return False
         if not self._model.knows_case or self._spelling.is_lower:
             return True

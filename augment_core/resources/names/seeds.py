@@ -8,7 +8,7 @@ from typing import NamedTuple
 from augment_core.draws import Draws, row_seeds
 from augment_core.editable import editable
 from augment_core.example import Example, covered
-from augment_core.resources.spelling import Spelling, is_shouted
+from augment_core.resources.spelling import Spelling, is_shouted, unshouted
 from augment_core.words import word_edges, words_in
 
 _MOST_SEEDS = 60  # of a type
@@ -46,7 +46,7 @@ def find_seeds(
                 first = min([a for a, b in words if b <= start][-_CONTEXT:], default=start)
                 last = max([b for a, b in words if a >= end][:_CONTEXT], default=end)
                 before, after = spelling.plain(text[first:start]), spelling.plain(text[end:last])
-                name = name.title() if is_shouted(name) else name
+                name = unshouted(name) if is_shouted(name, spelling.plain(text)) else name
                 found[label][name.casefold()] = Seed(name, before.strip(), after.strip())
         inside = covered(len(text), example.spans)
         outside.update((spelling.plain(text[a:b]), None) for a, b in words if not any(inside[a:b]))

@@ -14,7 +14,7 @@ from augment_core.resources.inventory import Mentions
 from augment_core.resources.names.files import Lists, match_type, read_names, save_names
 from augment_core.resources.names.growing import Grower
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.resources.spelling import in_case_of, spelling_of, usual_case
+from augment_core.resources.spelling import in_case_of, spelling_of, unshouted, usual_case
 from augment_core.resources.written.checks import by_reason
 
 
@@ -76,7 +76,9 @@ class ListedNames(NameLists):
         lists: Lists = {}
         for written, listed in read_names(names).items() if names else ():
             kind = match_type(written, supplies.corpus.labels, f"names={names}")
-            lists.setdefault(kind, []).extend(listed)
+            # Some registers put every name in capitals. A list of acronyms has no spaces.
+            is_shouted = all(map(str.isupper, listed)) and any(" " in name for name in listed)
+            lists.setdefault(kind, []).extend(map(unshouted, listed) if is_shouted else listed)
         super().__init__(supplies, {None: lists}, _chosen_types(supplies, types))
         if lists:
             self._fingerprint = {"names_sha256": [key_of(lists)]}

@@ -143,6 +143,8 @@ class NameGuard:
         """Whether a capitalised word is unknown in lower case, even without an English ending."""
         endings = ("", "s", "es", "d", "ed", "ing", "ly")
         stems = {word.lower().removesuffix(ending) for ending in endings}
+        if word.endswith("ing"):
+            stems.add(f"{word.lower()[:-3]}e")
         return word.lower() in _ALSO_NAMES or self._ordinary.isdisjoint(stems)
 
     def _mentions_in(self, text: str) -> Counter[tuple[str, ...]]:
