@@ -6,9 +6,9 @@ training.toml lists the runs, the most wanted first. Start one process for each 
 OMP_NUM_THREADS=1: they share the list. Then training_tables.py rewrites the tables.
 """
 
-import csv
 import io
 import json
+import os
 import sys
 import tomllib
 from contextlib import redirect_stdout
@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from textmosaic.app import run as textmosaic
+from training_data import make_files
 
-PLAN = Path(__file__).with_suffix(".toml")
-RESULTS = Path(__file__).parent / "results/training.jsonl"
-_DEV_EVERY = 10
+PLAN = Path(__file__).resolve().with_suffix(".toml")
+RESULTS = PLAN.parent / "results/training.jsonl"
 
 
 class Setup(NamedTuple):
@@ -43,6 +43,10 @@ def load_results() -> dict[tuple[Setup, str], dict[str, Any]]:
 
 def main(data_folder: Path, output: Path) -> None:
     (output / "locks").mkdir(parents=True, exist_ok=True)
+    os.chdir(output)  # so that the plan, and the recipes in it, can name files under made/
+    with FileLock(output / "locks/made"):
+        if not Path("made").exists():
+            make_files(data_folder, Path("made"))
     while _do_first_missing(data_folder, output):
         pass
 
@@ -60,7 +64,8 @@ def _do_first_missing(data_folder: Path, output: Path) -> bool:
                     results = load_results()
                     for recipe in group.get("recipes", ["none"]):
                         if ("test" if on_test else "dev") not in results.get((setup, recipe), {}):
-                            flags = _data_flags(data, setup, data_folder, output, on_test=on_test)
+                            flags = _data_flags(data, setup, data_folder, on_test=on_test)
+                            flags += group.get("flags", [])
                             _train(setup, recipe, flags, output / setup.data)
                             return True
             except Timeout:
@@ -68,29 +73,15 @@ def _do_first_missing(data_folder: Path, output: Path) -> bool:
     return False
 
 
-def _data_flags(
-    data: dict[str, Any], setup: Setup, folder: Path, output: Path, *, on_test: bool
-) -> list[Any]:
-    train = folder / data["train"]
-    train, dev = (train, folder / data["dev"]) if "dev" in data else _split_off_dev(train, output)
-    flags = [train, "--task", data["task"], data.get("size_flag", "--sample"), setup.size]
-    flags += ["--eval", dev, "--eval-sample", data["dev_sample"]]
+def _data_flags(data: dict[str, Any], setup: Setup, folder: Path, *, on_test: bool) -> list[Any]:
+    def path(part: str) -> Path:
+        return Path(data[part]) if data[part].startswith("made/") else folder / data[part]
+
+    flags = [path("train"), "--task", data["task"], data.get("size_flag", "--sample"), setup.size]
+    flags += ["--eval", path("dev"), "--eval-sample", data["dev_sample"]]
     if on_test:
-        flags += ["--test", folder / data["test"], "--test-sample", data["test_sample"]]
+        flags += ["--test", path("test"), "--test-sample", data["test_sample"]]
     return flags
-
-
-def _split_off_dev(table: Path, output: Path) -> tuple[Path, Path]:
-    """For a CSV file that comes with no dev set."""
-    train, dev = (output / f"{table.parent.name}-{part}.csv" for part in ("train", "dev"))
-    with FileLock(output / "locks/split"), table.open(newline="", encoding="utf-8") as file:
-        if not dev.exists():
-            header, *rows = csv.reader(file)
-            rest = [row for number, row in enumerate(rows) if number % _DEV_EVERY]
-            for path, own in ((train, rest), (dev, rows[::_DEV_EVERY])):
-                with path.open("w", newline="", encoding="utf-8") as written:
-                    csv.writer(written).writerows([header, *own])
-    return train, dev
 
 
 def _train(setup: Setup, recipe: str, data_flags: list[Any], folder: Path) -> None:
@@ -115,4 +106,4 @@ def _train(setup: Setup, recipe: str, data_flags: list[Any], folder: Path) -> No
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*(Path(folder).resolve() for folder in sys.argv[1:]))

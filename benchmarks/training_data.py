@@ -1,0 +1,60 @@
+"""The files that training.toml names under `made/`, since their corpora do not come that way."""
+
+import csv
+import json
+from pathlib import Path
+
+_FEW_CLASSES = 8
+_CONLL_TAGS = {"person": "PER", "location": "LOC", "organization": "ORG"}
+
+Table = list[list[str]]
+
+
+def make_files(data: Path, made: Path) -> None:
+    made.mkdir()
+    _banking77(data / "classification/banking77", made)
+    _in_thirds(data / "ner/mit-restaurant/test.bio", made)
+    for corpus in ("conll2003", "mit-restaurant"):
+        _tagged_names(data / f"names/{corpus}-gpt35.json", made)
+
+
+def _banking77(source: Path, made: Path) -> None:
+    """It has no dev set, so some training rows are set aside."""
+    header, *train = _read_csv(source / "train.csv")
+    test = _read_csv(source / "test.csv")[1:]
+    first_classes = sorted({label for _, label in train}, key=str.lower)[:_FEW_CLASSES]
+    few_train = [row for row in train if row[1] in first_classes]
+    tables = {
+        "banking77-train": _without_every(10, train),
+        "banking77-dev": train[::10],
+        "banking8-train": _without_every(4, few_train),
+        "banking8-dev": few_train[::4],
+        "banking8-test": [row for row in test if row[1] in first_classes],
+    }
+    for name, rows in tables.items():
+        with (made / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *rows])
+
+
+def _read_csv(path: Path) -> Table:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))
+
+
+def _without_every(step: int, rows: Table) -> Table:
+    return [row for number, row in enumerate(rows) if number % step]
+
+
+def _in_thirds(path: Path, made: Path) -> None:
+    """Only the test set of this corpus is on hand."""
+    sentences = path.read_text(encoding="utf-8").strip().split("\n\n")
+    for first, part in enumerate(("train", "dev", "test")):
+        text = "\n\n".join(sentences[first::3]) + "\n"
+        (made / f"{path.parent.name}-{part}.bio").write_text(text, encoding="utf-8")
+
+
+def _tagged_names(path: Path, made: Path) -> None:
+    """ProgGen's lists spell their types out, so they are renamed to the corpus's tags."""
+    lists = json.loads(path.read_text(encoding="utf-8"))["entity-type2entity-names"]
+    tagged = {_CONLL_TAGS.get(kind, kind.replace(" ", "_")): lists[kind] for kind in lists}
+    (made / path.name).write_text(json.dumps(tagged))
