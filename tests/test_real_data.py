@@ -95,7 +95,9 @@ def mrqa_rows(path):
         for qa in passage["qas"]:
             spans = [span for answer in qa["detected_answers"] for span in answer["char_spans"]]
             texts = [passage["context"][start : last + 1] for start, last in spans]
-            yield qa["qid"], {"question": qa["question"], "answers": {"text": texts}}
+            answers = {"text": texts, "answer_start": [start for start, _ in spans]}
+            row = {"question": qa["question"], "context": passage["context"], "answers": answers}
+            yield qa["qid"], row
 
 
 def conll_blocks(text):
