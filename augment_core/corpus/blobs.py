@@ -2,6 +2,7 @@
 
 import mmap
 from array import array
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from augment_core.files import temporary_file
 from augment_core.ragged import Indices, Ragged
+
+_MOST_KEPT_DECODED = 24_000_000  # bytes
 
 
 class Blobs:
@@ -52,10 +55,19 @@ class Blobs:
 
     def strings(self, indices: Indices) -> NDArray[np.object_]:
         """Some of the strings. An index that repeats gives the same object again."""
+        if self.size <= _MOST_KEPT_DECODED:  # every epoch asks for them all again
+            return self._all_strings[indices]
         distinct, places = np.unique(indices, return_inverse=True)
+        return self._decoded(distinct)[places]
+
+    @cached_property
+    def _all_strings(self) -> NDArray[np.object_]:
+        return self._decoded(np.arange(len(self)))
+
+    def _decoded(self, indices: Indices) -> NDArray[np.object_]:
         offsets, data = np.asarray(self._offsets), self._data
-        ranges = zip(offsets[distinct].tolist(), offsets[distinct + 1].tolist(), strict=True)
-        return np.array([str(data[start:end], "utf-8") for start, end in ranges], object)[places]
+        ranges = zip(offsets[indices].tolist(), offsets[indices + 1].tolist(), strict=True)
+        return np.array([str(data[start:end], "utf-8") for start, end in ranges], object)
 
 
 class BlobWriter:
