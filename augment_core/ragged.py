@@ -92,8 +92,8 @@ class Ragged:
 
     def replaced(self, chosen: Mask, new: "Ragged") -> "Ragged":
         """These lists, with the new ones in place of the chosen."""
-        if not len(new):
-            return self
+        if not new.sizes.any():  # such as a separator's words, which need no copy of the rest
+            return Ragged(self.values, self.starts, np.where(chosen, self.starts, self.ends))
         places = np.empty(len(self), np.intp)
         places[np.argsort(chosen, kind="stable")] = np.arange(len(self))  # the chosen ones last
         return Ragged.joined([self[~chosen], new])[places]
@@ -108,10 +108,10 @@ class Ragged:
 
     def bisect(self, wanted: Indices, side: Literal["left", "right"]) -> Indices:
         """As the standard `bisect`, with one value to look for in each of the sorted lists."""
-        low, high = self.starts, self.ends
-        for _ in range(int(self.sizes.max(initial=0)).bit_length()):
-            middle = (low + high) >> 1
-            found = self.values[np.minimum(middle, len(self.values) - 1)]
-            is_before = (found < wanted if side == "left" else found <= wanted) & (low < high)
-            low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
-        return low - self.starts
+        is_before = np.less if side == "left" else np.less_equal
+        # The last item known to lie before the wanted value moves on in ever smaller steps.
+        passed, last = self.starts - 1, self.ends - 1
+        for power in reversed(range(int(self.sizes.max(initial=0)).bit_length())):
+            probe = np.minimum(passed + 2**power, last)
+            passed = np.where(is_before(self.values[probe], wanted), probe, passed)
+        return passed + 1 - self.starts

@@ -93,7 +93,8 @@ def crop_closer(
         if len(untried := np.flatnonzero(active & differs)):
             succeeds[untried] = fits(untried, attempt)
         low, high = np.where(succeeds, share, low), np.where(succeeds, high, share)
-        best = with_margins(low[group])
+        is_better = succeeds[group]
+        best = np.where(is_better, attempt[0], best[0]), np.where(is_better, attempt[1], best[1])
     return possible, best
 
 
