@@ -6,6 +6,7 @@ Nothing here uses a library's generator, so no upgrade can change the rows.
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import compress, pairwise
 from typing import TypeVar
 
@@ -37,6 +38,14 @@ def permutation(count: int, *key: object) -> Indices:
     return np.argsort(row_seeds(count, *key))
 
 
+@cache
+def _jumps(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """For each k up to 2**bits, the multiplier and the increment that make k draws at once."""
+    powers = np.full(2**bits, _MULTIPLIER, np.uint64).cumprod()
+    sums_of_lower_powers = powers.cumsum() - powers + np.uint64(1)
+    return powers, sums_of_lower_powers * np.uint64(_INCREMENT)
+
+
 class Draws:
     """One row's random choices: the high bits of a 64-bit linear congruential generator."""
 
@@ -57,10 +66,8 @@ class Draws:
         """The items for which `chance(rate)`, drawn once for each in turn, is true."""
         if not items:
             return []
-        # After k draws, the state is multiplier**k * state + increment * (the sum of lower powers).
-        powers = np.full(len(items), _MULTIPLIER, np.uint64).cumprod()
-        sums = powers.cumsum() - powers + np.uint64(1)
-        states = powers * np.uint64(self.state) + sums * np.uint64(_INCREMENT)
+        multipliers, increments = _jumps(len(items).bit_length())
+        states = multipliers[: len(items)] * np.uint64(self.state) + increments[: len(items)]
         self.state = int(states[-1])
         chosen = states // np.uint64(2**64 // _CHANCE_STEPS) < rate * _CHANCE_STEPS
         return list(compress(items, chosen.tolist()))
