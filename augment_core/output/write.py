@@ -88,7 +88,7 @@ def _without_stale_comments(job: Job, report: Report) -> Job:
     if (comments := kept.pop("comments", None)) is None:
         return job
     if comments.null_count < len(comments):
-        rearranged = settings.shuffle or settings.sample or settings.per_label
+        rearranged = settings.shuffle or settings.sample or settings.per_label or settings.chunk
         if job.recipe.is_baseline and not rearranged:
             return job
         report.left_out["comments"] = None
