@@ -31,8 +31,6 @@ from augment_core.sampling import take_sample
 from augment_core.settings import Settings
 from augment_core.tasks import Task
 
-__all__ = ["Job", "ReadyStep", "Recipe", "load_recipe", "make_job", "prepare"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class ReadyStep(Step):

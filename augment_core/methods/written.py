@@ -57,7 +57,7 @@ def gri(
     """With chance alpha, insert one of k sentences by `--llm` beside a random sentence."""
     if not draws.chance(alpha) or not (candidates := _sentences_for(example, context)):
         return None
-    at = draws.pick(draws.pick(sentences(example)))
+    at = draws.pick(draws.pick(context.sentences(example)))
     piece = _marked(example, draws.pick(candidates))
     return edited(example, [insertion(example, at, piece, context)])
 
