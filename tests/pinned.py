@@ -36,11 +36,20 @@ ENTITIES = [
     *("mention-replace", "token-replace", "segment-shuffle", "mention-replace:alpha=1+mosaic"),
     *("concat+token-replace+xrd", "segment-shuffle+mention-replace+xrs"),
 ]
+NOISE = ["typo:alpha=0.3", "typo:alpha=0.3,kind=ocr+typo:kind=case", "eda:synonyms=strict,until=1"]
 RECIPES = {
-    "qa": [*ALTERING, *BORROWING, *ALTERING_CHAINS, *MIXED_CHAINS],
-    "ner": [*ALTERING, *BORROWING, *ALTERING_CHAINS, *MIXED_CHAINS, *ENTITIES],
+    "qa": [*ALTERING, *BORROWING, *ALTERING_CHAINS, *MIXED_CHAINS, *NOISE],
+    "ner": [
+        *ALTERING,
+        *BORROWING,
+        *ALTERING_CHAINS,
+        *MIXED_CHAINS,
+        *ENTITIES,
+        *NOISE,
+        "balance+mention-replace:same=yes",
+    ],
     "summarization": BORROWING,
-    "classification": [*ALTERING, *ALTERING_CHAINS],
+    "classification": [*ALTERING, *ALTERING_CHAINS, *NOISE, "balance+rd"],
 }
 FILES = {
     "qa": "qa_squad.json",
