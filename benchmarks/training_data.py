@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-_FEW_CLASSES = 8
+_FEW_CLASSES = 6
 _CONLL_TAGS = {"person": "PER", "location": "LOC", "organization": "ORG"}
 
 Table = list[list[str]]
@@ -22,14 +22,15 @@ def _banking77(source: Path, made: Path) -> None:
     """It has no dev set, so some training rows are set aside."""
     header, *train = _read_csv(source / "train.csv")
     test = _read_csv(source / "test.csv")[1:]
-    first_classes = sorted({label for _, label in train}, key=str.lower)[:_FEW_CLASSES]
-    few_train = [row for row in train if row[1] in first_classes]
+    # Classes that share their words, so that five texts of each leave something to learn.
+    few = sorted({label for _, label in train if label.startswith("card_")})[:_FEW_CLASSES]
+    few_train = [row for row in train if row[1] in few]
     tables = {
         "banking77-train": _without_every(10, train),
         "banking77-dev": train[::10],
-        "banking8-train": _without_every(4, few_train),
-        "banking8-dev": few_train[::4],
-        "banking8-test": [row for row in test if row[1] in first_classes],
+        "banking6-train": _without_every(4, few_train),
+        "banking6-dev": few_train[::4],
+        "banking6-test": [row for row in test if row[1] in few],
     }
     for name, rows in tables.items():
         with (made / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
