@@ -279,3 +279,9 @@ def test_a_format_that_is_not_read_is_named(content, task, named, convert, tmp_p
     refused = convert(tmp_path / "in", task)
     assert (refused.code, "--encoding" in refused.err) == (1, False)
     assert named in refused.err
+
+
+@pytest.mark.parametrize("content", [{"train": LABELLED}, {"set": {"rows": OBJECTS}}])
+def test_a_stray_line_above_a_document_gets_the_blame(content, read):
+    error = read(f"// exported today\n{json.dumps(content)}\n", "classification").err
+    assert "line 1, column 1: not valid JSON" in " ".join(error.split())

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from augment_core.errors import DataError
-from augment_core.readers.containers.json_wrappers import rows_under_data, rows_within
+from augment_core.readers.containers.json_wrappers import rows_under_data, rows_within, wraps_rows
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
@@ -29,7 +29,7 @@ def read_json(
     head: list[str], lines: Iterator[str], options: ReadOptions, report: Report
 ) -> Source:
     """`head` is the file's first lines that are not blank; `lines` is all of them."""
-    if options.input_format == "jsonl" or _is_json_lines(head):
+    if options.input_format == "jsonl" or _is_json_lines(head, options):
         return Source("JSONL", _line_rows(lines, options))
     text = "".join(all_lines(lines))
     try:
@@ -43,12 +43,15 @@ def read_json(
     return Source("JSONL" if len(head) == 1 else "JSON", iter(rows))
 
 
-def _is_json_lines(head: list[str]) -> bool:
+def _is_json_lines(head: list[str], options: ReadOptions) -> bool:
     if len(head) == 1:
         return False
     unfinished = head[0].lstrip().startswith("[") or head[0].rstrip().endswith(("{", "["))
     later = [] if unfinished else [line for line in head[1:] if line.lstrip().startswith("{")]
-    return any(map(_is_whole, [head[0], *later]))
+    # A whole document under a stray line is no row, and that line should get the blame.
+    return _is_whole(head[0]) or any(
+        _is_whole(line) and not wraps_rows(_parse(line), options) for line in later
+    )
 
 
 def _is_whole(line: str) -> bool:

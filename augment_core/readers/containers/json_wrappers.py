@@ -41,6 +41,13 @@ def rows_under_data(value: Any, options: ReadOptions) -> list[Any] | None:
     return None if _is_row(value, options) else items
 
 
+def wraps_rows(value: dict[str, Any], options: ReadOptions) -> bool:
+    """Whether it surely holds rows under a key that a line of JSON Lines could not have them in."""
+    if _is_row(value, options) or rows_under_data(value, options) is not None:
+        return False
+    return _is_example(_first_item(value, options, _DEEPEST_WRAPPER), options)
+
+
 def _keys_with_rows(wrapper: dict[str, Any], options: ReadOptions) -> list[str]:
     firsts = {key: _first_item(value, options, _DEEPEST_WRAPPER) for key, value in wrapper.items()}
     sure = [key for key, first in firsts.items() if _is_example(first, options)]
