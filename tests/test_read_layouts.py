@@ -285,3 +285,17 @@ def test_a_format_that_is_not_read_is_named(content, task, named, convert, tmp_p
 def test_a_stray_line_above_a_document_gets_the_blame(content, read):
     error = read(f"// exported today\n{json.dumps(content)}\n", "classification").err
     assert "line 1, column 1: not valid JSON" in " ".join(error.split())
+
+
+@pytest.mark.parametrize("other", ["Card", " card ", "card.", "ｃａｒｄ"])
+def test_labels_that_look_alike_get_a_notice(other, read):
+    files = {
+        "classification": [{"text": "lost it", "label": label} for label in ("card", other)],
+        "ner": [{"text": "Visa", "spans": [[0, 4, label]]} for label in ("card", other)],
+    }
+    for task, rows in files.items():
+        result = read(rows, task)
+        assert len(result.rows) == 2
+        assert "look alike" in result.err
+        assert repr(other) in " ".join(result.err.split())
+        assert "look alike" not in read(rows[:1], task).err

@@ -9,6 +9,7 @@ from augment_core.errors import DataError
 from augment_core.ragged import Mask
 from augment_core.readers.model import Report
 from augment_core.rows import Rows
+from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
 
 
@@ -32,6 +33,9 @@ def _with_classes(corpus: Corpus, report: Report) -> Corpus:
             len(v) < 10 and v.removeprefix("-").isdecimal() and str(int(v)) == v for v in values
         ):
             labels = labels.cast(pa.int64())
+    single_labels = labels.flatten() if pa.types.is_list(labels.type) else labels
+    if single_labels.type == pa.string():
+        note_lookalikes(single_labels.unique().to_pylist(), report)
     names = {"label": files[0].class_names} if files[0].class_names else {}
     return replace(corpus, kept={**corpus.kept, "label": labels}, class_labels=names)
 

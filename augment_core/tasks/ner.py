@@ -9,8 +9,10 @@ import pyarrow as pa
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
 from augment_core.ragged import Mask
+from augment_core.readers.model import Report
 from augment_core.rows import Rows
 from augment_core.tags import Scheme, decode, encode, parse_tag
+from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.tagging import with_tagging
 
@@ -91,6 +93,11 @@ def _retagged(row: Example, sources: dict[int, list[Any] | None], scheme: Scheme
     return encode(length, spans, scheme)
 
 
+def _settle(corpus: Corpus, report: Report) -> Corpus:
+    note_lookalikes(corpus.labels, report)
+    return with_tagging(corpus, report)
+
+
 def _labels_of(corpus: Corpus, position: int) -> list[str]:
     return list(dict.fromkeys(label for _, _, label in corpus.spans_of(position)))
 
@@ -112,7 +119,7 @@ TASK = Task(
     _columns,
     _token_column_types,
     _token_columns,
-    settle=with_tagging,
+    settle=_settle,
     crops_only_around_labels=True,
     can_be_chunked=True,
     labels_of=_labels_of,
