@@ -61,3 +61,10 @@ def test_with_a_tokenizer_the_special_tokens_count(tmp_path):
 def test_it_is_for_ner():
     with pytest.raises(UsageError, match="is for ner"):
         augment(numbered_qa(2), task="qa", method="none", chunk=5)
+
+
+def test_a_comment_is_not_written_above_a_part_of_its_sentence(convert, tmp_path):
+    (tmp_path / "in.conll").write_text("# text = Ada left Rome\nAda\tB-PER\nleft\tO\nRome\tB-LOC\n")
+    flags = (tmp_path / "in.conll", "ner", "--format", "conll")
+    assert "# text" in convert(*flags).out
+    assert convert(*flags, "--chunk", 2).out == "Ada\tB-PER\nleft\tO\n\nRome\tB-LOC\n\n"

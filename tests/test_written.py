@@ -246,3 +246,10 @@ def test_the_samples_get_written_rows_from_a_model_that_often_misbehaves(llm, na
 
 def _label(row):
     return {"label": row["label"]} if "label" in row else {}
+
+
+def test_a_new_sentence_stays_out_of_a_protected_phrase(run):
+    rows = [{"text": "Call Acme. Billing knows it.", "label": "a"}]
+    flags = ("--protect", "Acme. Billing", "--epochs", 20)
+    made, _ = run("classification", "gri:alpha=1", "It was so.", *flags, rows=rows)
+    assert all("It was so." in row["text"] and "Acme. Billing" in row["text"] for row in made)
