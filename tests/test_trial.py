@@ -11,6 +11,7 @@ from augment_core.settings import Settings
 from augment_core.trial.compare import compare
 from augment_core.trial.request import Trial
 from augment_core.trial.training import training_for
+from mock_llm import llm, reply_cache
 from support import SAMPLES, files_in, write_jsonl
 from textmosaic import augment
 from textmosaic.trial_display import augment_command
@@ -186,10 +187,11 @@ def test_per_label_trains_on_the_sample_that_augment_takes(trial):
     assert result.out.endswith(" --on-error skip -o out/\n")
 
 
-def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial):
-    flags = ("--compare", "auto", "--sample", 4, "--learning-rate", 0)
+def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial, llm):
+    flags = ("--compare", "auto", "--sample", 4, "--learning-rate", 0, *llm.flags)
     summary = trial("ner", *flags, "--json")[0].json
     assert [len(one["means"]) for one in summary["race"]] == [9, 5, 3]
+    assert "new-names" in summary["race"][0]["means"]
     assert all("none" in one["means"] for one in summary["race"])
     assert set(summary["seeds"]).isdisjoint(summary["race"][-1]["seeds"])
     assert [entry["recipe"] for entry in summary["results"]][1:] == summary["race"][-1]["kept"]
@@ -197,6 +199,14 @@ def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial):
     again, _ = trial("ner", *flags)
     assert "Use no augmentation" in again.out
     assert "step 1" not in again.err
+
+
+def test_a_race_goes_on_without_a_model_that_cannot_be_loaded(trial, reply_cache, tmp_path):
+    (tmp_path / "no-model").mkdir()
+    flags = ("--compare", "auto", "--sample", 4, "--llm", tmp_path / "no-model", "--json")
+    result, _ = trial("ner", *flags)
+    assert "new-names is left out of the race" in result.err
+    assert len(result.json["race"][0]["means"]) == 7
 
 
 def test_the_race_goes_by_all_seeds_so_far():

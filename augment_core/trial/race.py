@@ -26,8 +26,8 @@ SHORTLISTS = {
         *("masking", "xrd", "xri", "eda:p=0.5"),
     ),
     "ner": (
-        *("mention-replace", "token-replace", "concat", "concat:p=0.5"),
-        *("mosaic", "mosaic:p=0.5", "mention-replace+concat:p=0.5", "eda:p=0.5"),
+        *("new-names", "new-names+concat:p=0.5", "mention-replace", "token-replace"),
+        *("concat:p=0.5", "mosaic", "mosaic:p=0.5", "eda:p=0.5"),
     ),
     "summarization": ("concat", "concat:p=0.5", "masking", "masking:p=0.5", "eda:p=0.5", "xrd"),
     "classification": ("eda", "eda:p=0.5", "sr", "ri", "rs", "rd", "masking", "masking:p=0.5"),

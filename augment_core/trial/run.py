@@ -114,7 +114,9 @@ def _sizes(runs: Runs) -> list[int]:
 def _race(runs: Runs, sizes: list[int]) -> list[dict[str, Any]]:
     """At the largest size, and on the eval set alone."""
     trial = runs.trial
-    shortlist = list(dict.fromkeys([*_named_recipes(trial), *race.SHORTLISTS[trial.settings.task]]))
+    usual = race.SHORTLISTS[trial.settings.task]
+    available = [recipe for recipe in usual if _can_be_prepared(runs, recipe, sizes[-1])]
+    shortlist = list(dict.fromkeys([*_named_recipes(trial), *available]))
     to_follow = race.runs_after_first_round(len(shortlist)) + 2 * len(trial.seeds) * len(sizes)
 
     def scores_of(recipes: Sequence[str], seeds: Sequence[int]) -> dict[str, list[float]]:
@@ -128,3 +130,13 @@ def _race(runs: Runs, sizes: list[int]) -> list[dict[str, Any]]:
         return scores
 
     return race.race(shortlist, trial.seeds[0], scores_of)
+
+
+def _can_be_prepared(runs: Runs, recipe: str, size: int) -> bool:
+    """A recipe that nobody asked for by name must not stop the race, as new-names would offline."""
+    try:
+        runs.prepare(RunSpec(recipe, size, runs.trial.seeds[0], ("eval",)))
+    except RunError as error:
+        runs.report.notify(f"{recipe} is left out of the race: {error}")
+        return False
+    return True
