@@ -19,6 +19,7 @@ _HEADING = re.compile(
 _TALK = re.compile(
     r"(?i)\bas an ai\b|\blanguage model\b|\b(?:rewrit|rephras|paraphras)|\bkeep:"
     r"|^th(?:is|e) (?:given |provided )?text\b|\bi don['’]t have the ability\b"
+    r"|\baccording to the text\b"
     r"|\bi (?:can['’]t|cannot|won['’]t|am unable to) (?:help|assist|comply|fulfil|do that)"
 )
 # English words that, at the start of a sentence, are more likely names.
