@@ -17,7 +17,10 @@ PAGE = Path(__file__).parents[1] / "docs/results.md"
 NAMES = {
     "conll2003": "CoNLL-2003",
     "ncbi-disease": "NCBI-disease",
+    "snips": "SNIPS",
+    "mit-restaurant": "MIT Restaurant",
     "banking77": "BANKING77",
+    "banking6": "BANKING77, 6 classes",
     "squad": "SQuAD",
     "samsum": "SAMSum",
 }
@@ -53,7 +56,8 @@ def _recipes(groups: Groups) -> str:
         seeds = [seed for seed, run in runs.items() if "test" in run and "test" in baseline[seed]]
         if not seeds:
             continue
-        cells = [NAMES[setup.data] if recipe == BASELINE else "", f"`{recipe}`", str(len(seeds))]
+        shown = re.sub(r"made/\S+", "FILE", recipe)
+        cells = [NAMES[setup.data] if recipe == BASELINE else "", f"`{shown}`", str(len(seeds))]
         for part in ("dev", "test"):
             own, base = ([_score(of[seed][part]) for seed in seeds] for of in (runs, baseline))
             result = compare(own, None if recipe == BASELINE else base)
@@ -70,9 +74,13 @@ def _curves(groups: Groups) -> str:
             run = runs[min(runs)]
             model = setup.model.partition("/")[2]
             rate = f"{setup.rate:.0e}".replace("e-0", "e-")
-            scores = [f"{_score(run['dev']):.1f}", f"{run['last_loss']:.4f}"]
+            scores = [f"{run['dev_halfway']:.1f}", f"{_score(run['dev']):.1f}"]
+            scores.append(f"{run['last_loss']:.3f}")
             rows.append([NAMES[setup.data], model, setup.size, rate, setup.steps, *scores])
-    return _table(("Data", "Model", "Size", "Rate", "Steps", "Dev", "Last epoch's loss"), rows)
+    return _table(
+        ("Data", "Model", "Size", "Rate", "Steps", "Dev halfway", "Dev at the end", "Last loss"),
+        rows,
+    )
 
 
 def _score(scores: dict[str, float]) -> float:
