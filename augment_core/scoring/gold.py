@@ -10,6 +10,7 @@ from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
 from augment_core.settings import Settings
 from augment_core.tags import parse_tag
+from augment_core.tasks import TASKS, Task
 from augment_core.words import count_words
 
 
@@ -39,7 +40,8 @@ def load_gold(
     inputs: Iterable[Any], settings: Settings, report: Report, *, labelled: bool = True
 ) -> Gold:
     options = replace(settings.reading, answers="listed" if labelled else "ignored")
-    items = [_item(settings.task, record) for record in read_records(inputs, options, report)]
+    task = TASKS[settings.task]
+    items = [_item(task, record) for record in read_records(inputs, options, report)]
     if settings.on_error == "fail":
         raise_problems(report)
     name = report.files[0].name
@@ -54,10 +56,7 @@ def load_gold(
     return Gold(settings.task, items, report.files[0].class_names)
 
 
-def _item(task: str, record: Record) -> Item:
+def _item(task: Task, record: Record) -> Item:
     assert record.id is not None
-    if task == "qa":
-        return Item(record.id, record.text, record.kept["answers"], record.fields[0])
-    if task == "summarization":
-        return Item(record.id, record.text, record.fields[0])
-    return Item(record.id, record.text, record.spans if task == "ner" else record.kept["label"])
+    question = record.fields[0] if task.has_question else ""
+    return Item(record.id, record.text, task.reference_of(record), question)

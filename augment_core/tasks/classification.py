@@ -52,6 +52,7 @@ TASK = Task(
     "nothing",
     _types,
     _columns,
+    reference_of=lambda record: record.kept["label"],
     settle=_with_classes,
     takes_other_text=False,
     labels_of=_labels_of,

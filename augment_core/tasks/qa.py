@@ -44,6 +44,7 @@ TASK = Task(
     "first",
     _types,
     _columns,
+    reference_of=lambda record: record.kept["answers"],
     fields=("question", "title"),
     counted_of=_kind_of,
     has_question=True,

@@ -10,7 +10,7 @@ import pyarrow as pa
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
 from augment_core.ragged import Mask, Ragged, bounds_of
-from augment_core.readers.model import Report
+from augment_core.readers.model import Record, Report
 from augment_core.render import Protect
 from augment_core.rows import Rows
 
@@ -39,6 +39,7 @@ class Task:
     # The output columns that come first, and any that the task adds after `epoch`.
     types: TypesOf
     columns: ColumnsOf
+    reference_of: Callable[[Record], Any]  # what a prediction for the record is scored against
     carried_types: TypesOf = _no_columns
     carried_columns: ColumnsOf = _no_columns
     # The strings that an example has besides its text. The first is its companion.

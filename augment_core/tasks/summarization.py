@@ -21,6 +21,7 @@ TASK = Task(
     "nothing",
     _types,
     _columns,
+    reference_of=lambda record: record.fields[0],
     fields=("summary",),
     separator="\n",  # keeps dialogue turns apart, and rougeLsum's lines
     joins_companions=True,
