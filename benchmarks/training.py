@@ -32,6 +32,7 @@ class Setup(NamedTuple):
     size: int
     steps: int
     rate: float
+    precision: str
     seed: int
 
 
@@ -56,7 +57,7 @@ def _do_first_missing(data_folder: Path, output: Path) -> bool:
     for group in plan["runs"]:
         data, on_test = plan["data"][group["data"]], group.get("test", False)
         for seed in group["seeds"]:
-            fixed = {"model": plan["model"], **data, **group, "seed": seed}
+            fixed = {**plan["default"], **data, **group, "seed": seed}
             setup = Setup(*(fixed[name] for name in Setup._fields))
             name = "-".join(map(str, setup)).replace("/", "-")
             try:  # one process takes a whole set-up, so that its baseline is trained once
@@ -86,7 +87,7 @@ def _data_flags(data: dict[str, Any], setup: Setup, folder: Path, *, on_test: bo
 
 def _train(setup: Setup, recipe: str, data_flags: list[Any], folder: Path) -> None:
     flags = [*data_flags, "--compare", recipe, "--seed", setup.seed, "--seeds", 1]
-    flags += ["--model", setup.model, "--learning-rate", setup.rate, "--precision", "fp32"]
+    flags += ["--model", setup.model, "--learning-rate", setup.rate, "--precision", setup.precision]
     flags += ["--epochs", 1, "--min-steps", setup.steps, "--workers", 1, "-o", folder, "--json"]
     with redirect_stdout(io.StringIO()) as printed:
         if code := textmosaic(["trial", *map(str, flags)]):
