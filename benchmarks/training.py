@@ -32,7 +32,6 @@ class Setup(NamedTuple):
     size: int
     steps: int
     rate: float
-    precision: str
     seed: int
 
 
@@ -87,7 +86,7 @@ def _data_flags(data: dict[str, Any], setup: Setup, folder: Path, *, on_test: bo
 
 def _train(setup: Setup, recipe: str, data_flags: list[Any], folder: Path) -> None:
     flags = [*data_flags, "--compare", recipe, "--seed", setup.seed, "--seeds", 1]
-    flags += ["--model", setup.model, "--learning-rate", setup.rate, "--precision", setup.precision]
+    flags += ["--model", setup.model, "--learning-rate", setup.rate]
     flags += ["--epochs", 1, "--min-steps", setup.steps, "--workers", 1, "-o", folder, "--json"]
     with redirect_stdout(io.StringIO()) as printed:
         if code := textmosaic(["trial", *map(str, flags)]):
@@ -95,7 +94,7 @@ def _train(setup: Setup, recipe: str, data_flags: list[Any], folder: Path) -> No
     summary = json.loads(printed.getvalue())
     [run_folder] = summary["results"][-1]["runs"]
     result = json.loads((folder / run_folder / "result.json").read_text())
-    row = {**setup._asdict(), "recipe": recipe}
+    row = {**setup._asdict(), "recipe": recipe, "precision": result["precision"]}
     for ours, theirs in (("dev", "eval"), ("test", "test")):
         if theirs in result["scores"]:
             row[ours] = {name: round(value, 2) for name, value in result["scores"][theirs].items()}
