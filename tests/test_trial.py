@@ -155,6 +155,20 @@ def test_schedules_and_the_flags_that_override_them(flags, steps, cli, trial_mod
     assert result.json["results"][0]["steps"] == steps
 
 
+@pytest.mark.parametrize(("schedule", "ratio"), [("converged", 10), ("paper", 1)])
+def test_how_much_faster_a_classifier_s_head_learns(schedule, ratio, trial, trial_models, tmp_path):
+    import transformers
+
+    flags = ("--schedule", schedule, "--epochs", 1, "--batch-size", 1000, "--seeds", 1)
+    trial("classification", *flags, "--compare", "none", "--save-model", tmp_path / "best")
+    before = transformers.AutoModel.from_pretrained(trial_models / "bert")
+    after = transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path / "best")
+    # AdamW's first step moves a weight by the rate, and the head's bias starts at zero.
+    body_step = after.bert.embeddings.LayerNorm.bias - before.embeddings.LayerNorm.bias
+    head_step = after.classifier.bias
+    assert (head_step.abs().max() / body_step.abs().max()).item() == pytest.approx(ratio, rel=0.01)
+
+
 def test_a_window_beyond_the_model_is_refused_before_the_data_is_read(trial):
     result, _ = trial("ner", "--window", 513, name="no such file")
     assert (result.code, "more than the 512 tokens" in result.err) == (2, True)

@@ -1,6 +1,7 @@
 """Fine-tuning a model on a job's epochs, as the transformers Trainer does by default.
 
-That is AdamW without weight decay, a rate that falls linearly, and gradients clipped at 1.
+That is AdamW without weight decay, a rate that falls linearly, and gradients clipped at 1. A
+schedule may also give the new head a higher rate.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from augment_core.trial.embeddings import only_used_embeddings
 from augment_core.trial.hardware import Hardware
 from augment_core.trial.learner import Learner
 from augment_core.trial.padding import add_gradient, is_bert_on_cpu
+from augment_core.trial.training import Training
 
 
 def starting_model(learner: Learner, seed: int) -> Any:
@@ -41,9 +43,7 @@ def fit(
     model.to(hardware.device)
     losses = []
     with _trainable_embeddings(learner, model, job):
-        optimizer = torch.optim.AdamW(
-            model.parameters(), training.learning_rate, weight_decay=0.0, fused=True
-        )
+        optimizer = _optimizer(model, training)
         rate = transformers.get_linear_schedule_with_warmup(
             optimizer, round(training.warmup * steps), steps
         )
@@ -73,6 +73,17 @@ def fit(
 def predict(learner: Learner, model: Any, items: list[Item], hardware: Hardware) -> dict[str, Any]:
     with torch.no_grad(), hardware.autocast():
         return learner.predict(model.eval(), items)
+
+
+def _optimizer(model: Any, training: Training) -> Any:
+    body = list(model.base_model.parameters())
+    in_body = set(map(id, body))
+    head = [weights for weights in model.parameters() if id(weights) not in in_body]
+    groups = [
+        {"params": body, "lr": training.learning_rate},
+        {"params": head, "lr": training.learning_rate * training.head_rate_factor},
+    ]
+    return torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
 
 
 def _trainable_embeddings(learner: Learner, model: Any, job: Job) -> Any:

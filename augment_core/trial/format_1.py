@@ -28,6 +28,7 @@ def settings_match(trial: Trial, input_hashes: list[str]) -> bool:
     wanted = {name: shared[name] for name in names if name not in _VARY_BY_RUN}
     wanted |= {**asdict(trial.training), "inputs": input_hashes}
     del wanted["model"]  # its name proves nothing; `find_run` compares its weights
+    del wanted["head_rate_factor"]  # only classifiers have one, and format 1 had no classifiers
     return all(
         stored.get(name) == orjson.loads(orjson.dumps(value)) for name, value in wanted.items()
     )

@@ -11,6 +11,7 @@ class Training:
     model: str
     batch_size: int = 8
     learning_rate: float = 5e-5
+    head_rate_factor: float = 1.0  # the new head learns at this many times the rate
     epochs: int = 10
     min_steps: int = 0  # epochs are added until there are this many
     warmup: float = 0.0  # as a share of all steps
@@ -44,9 +45,15 @@ _PAPER = {
 _CONVERGED = {
     "qa": _PAPER["qa"],
     "ner": replace(_PAPER["ner"], learning_rate=1e-4, min_steps=120, warmup=0.1),
-    "summarization": _PAPER["summarization"],
+    "summarization": replace(_PAPER["summarization"], learning_rate=3e-4, min_steps=80),
+    # With many classes, a rate that is high enough for the head can wreck the layers below it.
     "classification": replace(
-        _PAPER["classification"], batch_size=16, learning_rate=2e-4, min_steps=200, warmup=0.1
+        _PAPER["classification"],
+        batch_size=16,
+        learning_rate=1e-4,
+        head_rate_factor=10,
+        min_steps=160,
+        warmup=0.1,
     ),
 }
 SCHEDULES = {"converged": _CONVERGED, "paper": _PAPER}
