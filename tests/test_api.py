@@ -50,6 +50,20 @@ def test_the_epoch_dataset_gives_the_same_rows_in_any_order():
         data[300]
 
 
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [
+        ("qa", "qa_squad.json"),
+        ("ner", "ner.conll"),
+        ("summarization", "summarization.jsonl"),
+        ("classification", "classification.csv"),
+    ],
+)
+def test_the_epoch_dataset_of_every_task_can_be_sent_to_a_worker(task, name):
+    data = EpochDataset(SAMPLES / name, task=task, method="eda+masking+typo")
+    assert list(pickle.loads(pickle.dumps(data))) == list(data)
+
+
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])
 def test_set_epoch_reaches_persistent_loader_workers(start_method):
     loading = pytest.importorskip("torch.utils.data")

@@ -1,13 +1,14 @@
 """Text classification. The label belongs to the whole text, so texts never mix."""
 
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 
 from augment_core.corpus.store import Corpus
 from augment_core.errors import DataError
 from augment_core.ragged import Mask
-from augment_core.readers.model import Report
+from augment_core.readers.model import Record, Report
 from augment_core.rows import Rows
 from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
@@ -47,12 +48,16 @@ def _labels_of(corpus: Corpus, position: int) -> list[str]:
     return list(dict.fromkeys(str(names.get(one, one)) for one in labels))
 
 
+def _reference_of(record: Record) -> Any:
+    return record.kept["label"]
+
+
 TASK = Task(
     "classification",
     "nothing",
     _types,
     _columns,
-    reference_of=lambda record: record.kept["label"],
+    reference_of=_reference_of,
     settle=_with_classes,
     takes_other_text=False,
     labels_of=_labels_of,

@@ -9,7 +9,7 @@ import pyarrow as pa
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
 from augment_core.ragged import Mask
-from augment_core.readers.model import Report
+from augment_core.readers.model import Record, Report
 from augment_core.rows import Rows
 from augment_core.tags import Scheme, decode, encode, parse_tag
 from augment_core.tasks.lookalikes import note_lookalikes
@@ -112,12 +112,16 @@ def _figures(corpus: Corpus) -> dict[str, Any]:
     return {"without_entities": bare, **scheme}
 
 
+def _reference_of(record: Record) -> Any:
+    return record.spans
+
+
 TASK = Task(
     "ner",
     "all",
     _types,
     _columns,
-    reference_of=lambda record: record.spans,
+    reference_of=_reference_of,
     carried_types=_token_column_types,
     carried_columns=_token_columns,
     settle=_settle,

@@ -1,10 +1,13 @@
 """Extractive question answering. A span's label is its rank among the gold answers."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
 from augment_core.corpus.store import Corpus
 from augment_core.ragged import Mask
+from augment_core.readers.model import Record
 from augment_core.rows import LABEL, START, Rows
 from augment_core.tasks.spec import Columns, Task, list_column
 
@@ -39,12 +42,16 @@ def _kind_of(corpus: Corpus, position: int) -> list[str]:
     return [kinds.get(len(corpus.spans_of(position)), "several answers")]
 
 
+def _reference_of(record: Record) -> Any:
+    return record.kept["answers"]
+
+
 TASK = Task(
     "qa",
     "first",
     _types,
     _columns,
-    reference_of=lambda record: record.kept["answers"],
+    reference_of=_reference_of,
     fields=("question", "title"),
     counted_of=_kind_of,
     has_question=True,

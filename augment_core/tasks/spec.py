@@ -34,6 +34,8 @@ def _no_labels(corpus: Corpus, position: int) -> list[str]:
 
 @dataclass(frozen=True)
 class Task:
+    """Its functions are pickled for workers, so none may be a lambda."""
+
     name: str
     protect: Protect
     # The output columns that come first, and any that the task adds after `epoch`.
