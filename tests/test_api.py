@@ -60,7 +60,7 @@ def test_the_epoch_dataset_gives_the_same_rows_in_any_order():
     ],
 )
 def test_the_epoch_dataset_of_every_task_can_be_sent_to_a_worker(task, name):
-    data = EpochDataset(SAMPLES / name, task=task, method="eda+masking+typo")
+    data = EpochDataset(SAMPLES / name, task=task, method="double")
     assert list(pickle.loads(pickle.dumps(data))) == list(data)
 
 
