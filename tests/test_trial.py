@@ -9,6 +9,7 @@ import pytest
 
 from augment_core.settings import Settings
 from augment_core.trial.compare import compare
+from augment_core.trial.race import SHORTLISTS
 from augment_core.trial.request import Trial
 from augment_core.trial.training import training_for
 from mock_llm import llm, reply_cache
@@ -213,6 +214,14 @@ def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial, llm):
     again, _ = trial("ner", *flags)
     assert "Use no augmentation" in again.out
     assert "step 1" not in again.err
+
+
+@pytest.mark.parametrize("task", SHORTLISTS)
+def test_every_shortlisted_recipe_serves_its_task(task, cli, llm):
+    for recipe in SHORTLISTS[task]:
+        given = (SAMPLES / FILES[task], "--task", task, "--method", recipe, *llm.flags)
+        result = cli("preview", *given, "--rows", 1)
+        assert result.code == 0, result.err
 
 
 def test_a_race_goes_on_without_a_model_that_cannot_be_loaded(trial, reply_cache, tmp_path):

@@ -29,7 +29,7 @@ SHORTLISTS = {
         *("new-names", "new-names+concat:p=0.5", "mention-replace", "token-replace"),
         *("concat:p=0.5", "mosaic", "mosaic:p=0.5", "eda:p=0.5"),
     ),
-    "summarization": ("concat", "concat:p=0.5", "masking", "masking:p=0.5", "eda:p=0.5", "xrd"),
+    "summarization": ("concat", "concat:p=0.5", "xri", "xri:p=0.5"),
     "classification": ("eda", "eda:p=0.5", "sr", "ri", "rs", "rd", "masking", "masking:p=0.5"),
 }
 
