@@ -224,6 +224,13 @@ def test_every_shortlisted_recipe_serves_its_task(task, cli, llm):
         assert result.code == 0, result.err
 
 
+def test_rewrite_joins_a_classifiers_race_when_there_is_an_llm(trial, llm, monkeypatch):
+    monkeypatch.setitem(SHORTLISTS, "classification", ())  # to keep the race short
+    flags = ("--compare", "auto", "--sample", 4, "--epochs", 1, "--json", *llm.flags)
+    summary = trial("classification", *flags)[0].json
+    assert "rewrite:k=2,p=0.5" in summary["race"][0]["means"]
+
+
 def test_a_race_goes_on_without_a_model_that_cannot_be_loaded(trial, reply_cache, tmp_path):
     (tmp_path / "no-model").mkdir()
     flags = ("--compare", "auto", "--sample", 4, "--llm", tmp_path / "no-model", "--json")

@@ -32,6 +32,8 @@ SHORTLISTS = {
     "summarization": ("concat", "concat:p=0.5", "xri", "xri:p=0.5"),
     "classification": ("eda", "eda:p=0.5", "sr", "ri", "rs", "rd", "masking", "masking:p=0.5"),
 }
+# These join a shortlist when there is an --llm to write them.
+WRITTEN_BY_LLM = {"classification": ("rewrite:k=2,p=0.5",)}
 
 # Given recipes and seeds, each recipe's score on the eval set with each seed.
 Scorer = Callable[[Sequence[str], Sequence[int]], dict[str, list[float]]]

@@ -114,7 +114,9 @@ def _sizes(runs: Runs) -> list[int]:
 def _race(runs: Runs, sizes: list[int]) -> list[dict[str, Any]]:
     """At the largest size, and on the eval set alone."""
     trial = runs.trial
-    usual = race.SHORTLISTS[trial.settings.task]
+    usual = list(race.SHORTLISTS[trial.settings.task])
+    if trial.settings.llm:
+        usual += race.WRITTEN_BY_LLM.get(trial.settings.task, ())
     available = [recipe for recipe in usual if _can_be_prepared(runs, recipe, sizes[-1])]
     shortlist = list(dict.fromkeys([*_named_recipes(trial), *available]))
     to_follow = race.runs_after_first_round(len(shortlist)) + 2 * len(trial.seeds) * len(sizes)
