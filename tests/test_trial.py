@@ -140,6 +140,49 @@ def test_shared_texts_are_found_whatever_the_file(trial, tmp_path):
     assert (result.code, "shares" in result.err) == (0, False)
 
 
+def _rows_of_split(split):
+    return [{"text": f"{split} text {number}", "label": "ab"[number % 2]} for number in range(4)]
+
+
+def _splits_in_one_object(path, splits):
+    path.write_text(json.dumps({split: _rows_of_split(split) for split in splits}))
+    return path
+
+
+def _splits_in_a_folder(path, splits):
+    path.mkdir()
+    for split in splits:
+        write_jsonl(path / f"{split}.jsonl", _rows_of_split(split))
+    return path
+
+
+@pytest.mark.parametrize("save", [_splits_in_one_object, _splits_in_a_folder])
+def test_one_input_gives_each_set_its_own_split(save, trial, tmp_path):
+    def scored(name):
+        lines = (tmp_path / "trial" / f"{name}.jsonl").read_text().splitlines()
+        return {json.loads(line)["text"].split()[0] for line in lines}
+
+    data = save(tmp_path / "data", ["train", "val", "test", "extra"])
+    flags = ("--test", data, "--compare", "none", "--seeds", 1)
+    result, _ = trial("classification", *flags, name=data)
+    assert (scored("eval"), scored("test")) == ({"val"}, {"test"})
+    assert "--eval-split picks another" in result.err
+    assert "shares" not in result.err
+
+    chosen = ("--split", "extra", "--eval-split", "train", "--test-split", "dev", "--overwrite")
+    result, _ = trial("classification", *flags, *chosen, name=data)
+    assert (scored("eval"), scored("test")) == ({"train"}, {"val"})
+    assert "shares" not in result.err
+    assert "--split extra" in result.out
+
+
+def test_an_input_with_no_dev_split_names_the_flag(trial, tmp_path):
+    data = _splits_in_one_object(tmp_path / "data.json", ["train", "test"])
+    result, runs = trial("classification", name=data)
+    assert "Choose one of train, test with --eval-split" in result.err
+    assert not runs
+
+
 def test_the_verdict_says_when_the_baseline_is_still_climbing(trial):
     assert "none is still climbing" in trial("ner")[0].out
     assert "climbing" not in trial("ner", *TO_LEARN, "--compare", "none")[0].out

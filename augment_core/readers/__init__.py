@@ -97,4 +97,5 @@ def _sum_up(file: FileReport, options: ReadOptions, report: Report) -> None:
     if not file.records:
         report.notify(f"{file.name} holds no records.")
     elif options.split and not file.split:
-        report.notify(f"--split {options.split} is not used where an input has no splits.")
+        flag = f"{options.split_flag} {options.split}"
+        report.notify(f"{flag} is not used where an input has no splits.")

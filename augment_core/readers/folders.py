@@ -37,13 +37,15 @@ def files_of_split(folder: Path, options: ReadOptions, report: Report) -> tuple[
     if options.split and (named := _named(options.split, folder, found)):
         split, paths = options.split, named
     elif by_split:
-        split = choose_split(by_split, options.split)
+        split = choose_split(by_split, options)
         paths = by_split[split]
     else:
         split, paths = "", found
     paths = _of_one_kind(paths, folder)
     if len(found) > 1:
-        others = "; --split picks another split" if len(by_split) > 1 and not options.split else ""
+        others = ""
+        if len(by_split) > 1 and not options.split:
+            others = f"; {options.split_flag} picks another split"
         report.notify(f"{folder}: read {_listing(paths, folder)}{others}.")
     return split, paths
 

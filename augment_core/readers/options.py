@@ -165,3 +165,6 @@ class ReadOptions(ReadSettings):
     keep_layout: bool = False  # also carry what only the input's own format has a place for
     # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
     answers: Literal["located", "listed", "ignored"] = "located"
+    # A trial reads several inputs, and each has a flag and a default of its own for the split.
+    split_flag: str = "--split"
+    default_split: str = "train"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from augment_core.errors import DataError
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import Report
+from augment_core.readers.options import ReadOptions
 
 _SPLIT_BY_WORD = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -20,24 +21,27 @@ def split_in(name: str) -> str:
     return "+".join(dict.fromkeys(filter(None, map(_SPLIT_BY_WORD.get, words))))
 
 
-def choose_split(names: Collection[str], wanted: str | None) -> str:
-    """The wanted one of these, in any usual spelling. By default, the only one or else train."""
-    if wanted is None and len(names) == 1:
+def choose_split(names: Collection[str], options: ReadOptions) -> str:
+    """The wanted one of these, in any usual spelling. With none wanted, an only one is taken."""
+    if options.split is None and len(names) == 1:
         return next(iter(names))
-    if exact := find_name(names, wanted or "train"):
+    wanted = options.split or options.default_split
+    if exact := find_name(names, wanted):
         return exact
-    usual = _SPLIT_BY_WORD.get((wanted or "train").lower())
+    usual = _SPLIT_BY_WORD.get(wanted.lower())
     alike = [name for name in names if _SPLIT_BY_WORD.get(name.lower()) == usual]
     alike = alike or [name for name in names if split_in(name) == usual]
     if usual and len(alike) == 1:
         return alike[0]
-    fault = f"it has no split {wanted!r}" if wanted else "it has several parts, and none is train"
-    raise DataError(f"{fault}. Choose one of {', '.join(names)} with --split.")
+    fault = f"it has several parts, and none is {wanted}"
+    if options.split:
+        fault = f"it has no split {wanted!r}"
+    raise DataError(f"{fault}. Choose one of {', '.join(names)} with {options.split_flag}.")
 
 
-def take_split(names: Collection[str], wanted: str | None, report: Report) -> str:
+def take_split(names: Collection[str], options: ReadOptions, report: Report) -> str:
     """Choose a split of the file that is being read, and say so if that was our choice."""
-    report.files[-1].split = split = choose_split(names, wanted)
-    if len(names) > 1 and wanted is None:
-        report.note(f"read the {split} split; --split picks another.")
+    report.files[-1].split = split = choose_split(names, options)
+    if len(names) > 1 and options.split is None:
+        report.note(f"read the {split} split; {options.split_flag} picks another.")
     return split

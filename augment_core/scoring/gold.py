@@ -8,7 +8,7 @@ from augment_core.errors import DataError, plural
 from augment_core.example import Text
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
-from augment_core.settings import Settings
+from augment_core.readers.options import ReadOptions
 from augment_core.tags import parse_tag
 from augment_core.tasks import TASKS, Task
 from augment_core.words import count_words
@@ -37,12 +37,12 @@ class Gold(NamedTuple):
 
 
 def load_gold(
-    inputs: Iterable[Any], settings: Settings, report: Report, *, labelled: bool = True
+    inputs: Iterable[Any], options: ReadOptions, report: Report, *, labelled: bool = True
 ) -> Gold:
-    options = replace(settings.reading, answers="listed" if labelled else "ignored")
-    task = TASKS[settings.task]
+    options = replace(options, answers="listed" if labelled else "ignored")
+    task = TASKS[options.task]
     items = [_item(task, record) for record in read_records(inputs, options, report)]
-    if settings.on_error == "fail":
+    if options.on_error == "fail":
         raise_problems(report)
     name = report.files[0].name
     if not items:
@@ -53,7 +53,7 @@ def load_gold(
         report.notify(
             f"{name}: {plural(report.renamed, 'repeated id')} now end in #2, #3 and so on."
         )
-    return Gold(settings.task, items, report.files[0].class_names)
+    return Gold(options.task, items, report.files[0].class_names)
 
 
 def _item(task: Task, record: Record) -> Item:

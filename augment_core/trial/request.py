@@ -14,6 +14,7 @@ from augment_core.trial.training import Training
 class HeldOut(NamedTuple):
     path: str
     sample: int | None
+    split: str | None = None
 
 
 @dataclass(frozen=True)

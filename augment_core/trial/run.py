@@ -23,10 +23,7 @@ def run_trial(trial: Trial, watcher: Watcher) -> dict[str, Any]:
     trial = _checked(trial)
     report = Report()
     corpus = load_corpus(trial.inputs, trial.settings_for(BASELINE), report)
-    sets = {
-        name: load_set(given, trial.settings, corpus, report)
-        for name, given in trial.held_out.items()
-    }
+    sets = {name: load_set(name, trial, corpus, report) for name in trial.held_out}
     runs = Runs(trial, corpus, sets, report, watcher)
     settings = {
         "task": trial.settings.task,

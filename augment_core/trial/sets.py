@@ -1,5 +1,8 @@
 """The sets that runs are scored on, and what a user should know about them before training."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
 from augment_core.corpus.store import Corpus
@@ -7,13 +10,16 @@ from augment_core.draws import permutation
 from augment_core.errors import DataError, plural
 from augment_core.example import Text, as_string
 from augment_core.readers.model import Report
+from augment_core.readers.options import ReadOptions
 from augment_core.scoring.gold import Gold, load_gold
-from augment_core.settings import Settings
-from augment_core.trial.request import HeldOut
+from augment_core.trial.request import Trial
+
+_USUAL_SPLITS = {"eval": "dev", "test": "test"}
 
 
-def load_set(given: HeldOut, settings: Settings, corpus: Corpus, report: Report) -> Gold:
-    gold = load_gold([given.path], settings, Report(notices=report.notices))
+def load_set(name: str, trial: Trial, corpus: Corpus, report: Report) -> Gold:
+    given = trial.held_out[name]
+    gold = load_gold([given.path], _reading(name, trial), Report(notices=report.notices))
     if isinstance(gold.items[0].text, str) == corpus.tokenized:
         raise DataError(
             f"{given.path} and the training data must both have tokens, or both character spans."
@@ -29,6 +35,14 @@ def load_set(given: HeldOut, settings: Settings, corpus: Corpus, report: Report)
             "the training data. A text that is also trained on scores too high."
         )
     return gold
+
+
+def _reading(name: str, trial: Trial) -> ReadOptions:
+    given = trial.held_out[name]
+    options = replace(trial.settings.reading, split=given.split, split_flag=f"--{name}-split")
+    if Path(given.path) in map(Path, trial.inputs):  # then its train split is the training data
+        return replace(options, default_split=_USUAL_SPLITS[name])
+    return options
 
 
 def texts_of(corpus: Corpus) -> list[Text]:

@@ -25,9 +25,9 @@ def rows_within(document: Any, options: ReadOptions, report: Report) -> list[Any
         key = keys[0]
     elif "data" in keys and not options.split and not any(map(split_in, keys)):
         key = "data"
-        report.note("read the rows under 'data'; --split picks another key.")
+        report.note(f"read the rows under 'data'; {options.split_flag} picks another key.")
     else:
-        key = take_split(keys, options.split, report)
+        key = take_split(keys, options, report)
     rows = rows_within(document[key], options, report)
     return [document[key]] if rows is None else rows
 

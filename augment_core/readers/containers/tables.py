@@ -86,7 +86,7 @@ def read_data(data: Any, options: ReadOptions, report: Report) -> Source:
     from_datasets = type(data).__module__.startswith("datasets.")
     if from_datasets and isinstance(data, dict):
         splits = {str(name): split for name, split in data.items()}
-        data = splits[take_split(splits, options.split, report)]
+        data = splits[take_split(splits, options, report)]
     if from_datasets and data.features is not None:  # a stream may not know its features
         batches = data.with_format("arrow").iter(_BATCH)
         source = _source("data set", data.features.arrow_schema, batches)

@@ -4,6 +4,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, time
 from typing import IO, Any, NamedTuple
 
@@ -42,11 +43,11 @@ def read_workbook(stream: IO[bytes], options: ReadOptions, report: Report) -> So
         except (MissingColumnError, NoTagsError) as error:
             misses.append(error)
     if options.split and len(sheets) > 1:
-        name = take_split(sheets, options.split, report)
+        name = take_split(sheets, options, report)
     elif not tables:
         raise misses[0]
     else:
-        name = take_split(tables, None, report)
+        name = take_split(tables, replace(options, split=None), report)
         if len(tables) == 1 < len(sheets):
             report.note(f"read the sheet {name!r}; no other has the columns for {options.task}.")
     return _read_sheet(name, sheets[name], options, report)

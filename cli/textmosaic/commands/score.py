@@ -38,7 +38,7 @@ def score(
 ) -> None:
     """Score predictions: exact match and F1, entity F1, ROUGE, or accuracy and macro-F1."""
     report = Report()
-    labelled = load_gold([gold], settings, report)
+    labelled = load_gold([gold], settings.reading, report)
     predicted = load_predictions(predictions, settings.task, labelled)
     result = scoring.score(
         labelled, predicted, lang=settings.lang, ranges=ranges if by_length else 0

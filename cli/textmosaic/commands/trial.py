@@ -27,7 +27,7 @@ _TRAINING = "Training (the defaults follow --schedule and the task)"
 _NOT_SHARED = ("method", "epochs", "seed", "sample", "tokenizer", "keep_original", "shuffle")
 
 
-@shared.takes_settings(*shared.ALL_SETTINGS, without=[*_NOT_SHARED, "keep", "split"])
+@shared.takes_settings(*shared.ALL_SETTINGS, without=[*_NOT_SHARED, "keep"])
 def trial(
     settings: Settings,
     inputs: Annotated[list[str], Argument(metavar="INPUT", help="The training data.")],
@@ -56,6 +56,14 @@ def trial(
         int | None, option("Score on this many examples of --eval.", min=1)
     ] = None,
     test_sample: Annotated[int | None, option("The same for --test.", min=1)] = None,
+    eval_split: Annotated[
+        str | None,
+        option("Which split of --eval. Default: dev, if --eval is also INPUT.", metavar="NAME"),
+    ] = None,
+    test_split: Annotated[
+        str | None,
+        option("Which split of --test. Default: test, if --test is also INPUT.", metavar="NAME"),
+    ] = None,
     output: Annotated[
         Path, option("Where runs are saved, and resumed from.", "--output", "-o", metavar="FOLDER")
     ] = Path("trial-out"),
@@ -116,9 +124,9 @@ def trial(
         longest_output=longest_output,
         precision=precision,
     )
-    held_out = {"eval": HeldOut(eval_set, eval_sample)}
+    held_out = {"eval": HeldOut(eval_set, eval_sample, eval_split)}
     if test:
-        held_out["test"] = HeldOut(test, test_sample)
+        held_out["test"] = HeldOut(test, test_sample, test_split)
     plan = Trial(
         inputs,
         held_out,
