@@ -14,6 +14,7 @@ from augment_core.errors import DataError
 from augment_core.example import LONGEST_ROW
 from augment_core.loading import load_corpus
 from augment_core.methods.spec import Context
+from augment_core.progress import Progress
 from augment_core.ragged import Indices
 from augment_core.readers.model import Report
 from augment_core.recipe import Recipe, Step, load_recipe
@@ -24,7 +25,7 @@ from augment_core.resources.originals import Originals
 from augment_core.resources.partners import Partners
 from augment_core.resources.protection import Protection
 from augment_core.resources.sentences import Sentences
-from augment_core.resources.spec import Progress, Resource, Supplies
+from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.tokenizer import Tokenizer
 from augment_core.resources.words import Words
 from augment_core.sampling import take_sample

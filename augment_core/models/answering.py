@@ -5,7 +5,7 @@ from typing import Any
 
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.pretrained import identity, load
-from augment_core.models.spec import Progress
+from augment_core.progress import Progress
 
 _WINDOW, _OVERLAP = 384, 128  # tokens
 _LONGEST_ANSWER = 40  # tokens

@@ -8,7 +8,8 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.local import LocalModel
 from augment_core.models.pretrained import identity
 from augment_core.models.served import ServedModel
-from augment_core.models.spec import Backend, Progress, Reply, Request
+from augment_core.models.spec import Backend, Reply, Request
+from augment_core.progress import Progress
 
 
 class ChatModel:

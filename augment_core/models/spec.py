@@ -1,4 +1,4 @@
-"""What is asked of a model, what comes back, and who is told about it."""
+"""What is asked of a model, and what comes back."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
@@ -33,22 +33,3 @@ class Reply(NamedTuple):
 class Backend(Protocol):
     def generate(self, requests: Sequence[Request], keep: Callable[[Request, Reply], None]) -> None:
         """Hand each reply to `keep` as it arrives, in the caller's thread."""
-
-
-class Progress(Protocol):
-    def announce(self, text: str, /) -> None: ...
-    def start(self, total: int, /) -> None: ...
-    def advance(self, count: int, /) -> None: ...
-
-
-class Unwatched:
-    """The progress of a run that nobody watches."""
-
-    def announce(self, text: str, /) -> None:
-        pass
-
-    def start(self, total: int, /) -> None:
-        pass
-
-    def advance(self, count: int, /) -> None:
-        pass

@@ -20,8 +20,8 @@ from augment_core.output.guard import refuse_inputs
 from augment_core.output.shards import Receipt, ShardStore, make_shard
 from augment_core.output.signature import extra_files, sign, skipped_lines, whole_manifest
 from augment_core.pool import parallel_map
+from augment_core.progress import Progress
 from augment_core.readers.model import Report
-from augment_core.resources.spec import Progress
 
 
 class _Run(NamedTuple):

@@ -14,8 +14,8 @@ from augment_core.output.folder import write_folder
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.stream import write_stream
 from augment_core.pool import workers_for
+from augment_core.progress import Progress
 from augment_core.readers.model import Report
-from augment_core.resources.spec import Progress
 from augment_core.settings import Settings
 from augment_core.writers import Target
 

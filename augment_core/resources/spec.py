@@ -2,17 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from augment_core.corpus.store import Corpus
+from augment_core.progress import Progress
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
-
-
-class Progress(Protocol):
-    def start(self, total: int, /) -> None: ...
-    def announce(self, text: str, /) -> None: ...  # a line that is shown at once
-    def advance(self, count: int, /) -> None: ...
 
 
 class Resource:

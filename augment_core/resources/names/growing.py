@@ -10,7 +10,7 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat import ChatModel
 from augment_core.models.masked import MaskedModel
 from augment_core.models.pretrained import identity
-from augment_core.models.spec import Unwatched
+from augment_core.progress import Unwatched
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.listed import grow_with_chat
 from augment_core.resources.names.masked import default_model, grow_with_masks

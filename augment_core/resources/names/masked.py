@@ -14,7 +14,7 @@ from typing import NamedTuple
 from augment_core.draws import Draws
 from augment_core.example import Range
 from augment_core.models.masked import Guess, MaskedModel
-from augment_core.models.spec import Progress
+from augment_core.progress import Progress
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.likeness import Likeness
 from augment_core.resources.names.seeds import Seed, Seeds, draws_for, evenly, fault_of

@@ -1,0 +1,22 @@
+"""How long work tells of its progress, since the engine never prints."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    def announce(self, text: str, /) -> None: ...  # a line that is shown at once
+    def start(self, total: int, /) -> None: ...
+    def advance(self, count: int, /) -> None: ...
+
+
+class Unwatched:
+    """The progress of a run that nobody watches."""
+
+    def announce(self, text: str, /) -> None:
+        pass
+
+    def start(self, total: int, /) -> None:
+        pass
+
+    def advance(self, count: int, /) -> None:
+        pass
