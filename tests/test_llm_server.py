@@ -9,6 +9,7 @@ import pytest
 import textmosaic
 from mock_llm import MockServer, behave, completion, error, llm, reply_cache, take_apart  # noqa: F401
 from support import COMMAND, SAMPLES, files_in, run_process
+from textmosaic.terminal import set_quiet
 
 # ruff: noqa: F811
 
@@ -71,6 +72,19 @@ def test_preview_asks_only_for_the_rows_that_it_shows(cli, rewrite, llm):
     for row in rewrite().rows[:2]:
         assert " ".join(row["tokens"][:2]) in shown.out
     assert len(llm.bodies) == REQUESTS
+
+
+@pytest.mark.filterwarnings("ignore::textmosaic.TextmosaicWarning")
+def test_the_api_tells_the_number_of_requests_unless_all_are_cached(llm, capsys):
+    set_quiet(False)  # an earlier test may have run a command with -q in this process
+
+    def told():
+        given = {"task": "ner", "method": "rewrite:k=2", "sample": 10, **llm.options}
+        textmosaic.augment(SAMPLES / "ner.conll", **given)
+        return capsys.readouterr()
+
+    assert told() == ("", f"Sending {REQUESTS} requests to mock.\n")
+    assert told() == ("", "")
 
 
 def test_requests_run_at_the_same_time(rewrite, llm):

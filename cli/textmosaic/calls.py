@@ -18,6 +18,7 @@ from textmosaic.config import read_config
 from textmosaic.keywords import in_keywords, make_settings
 from textmosaic.notices import reading_notices
 from textmosaic.python_data import Data, as_inputs
+from textmosaic.terminal import progress_bar
 
 # Steps joined by +, or a function of the user's own.
 Recipe = str | Callable[..., Any]
@@ -84,7 +85,9 @@ def prepare_job(data: Data, keywords: Mapping[str, Any]) -> tuple[Job, list[str]
         keywords = {**keywords, "method": plugins.register(function)}
     settings = make_settings(with_config("augment", keywords, declared(Settings)))
     report = Report()
-    job = prepare(as_inputs(data), settings, report)
+    # Requests cost time or money, so their number cannot wait for the warnings at the end.
+    with progress_bar("Asking the model") as bar:
+        job = prepare(as_inputs(data), settings, report, progress=bar)
     return job, reading_notices(report)
 
 
