@@ -1,6 +1,8 @@
+import gc
 import pickle
 import subprocess
 import sys
+import warnings
 
 import pytest
 
@@ -86,3 +88,11 @@ def test_importing_the_package_imports_nothing_heavy():
     code = "import sys; from textmosaic import *; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"transformers", "torch", "datasets", "pandas", "spacy"} & set(imported)
+
+
+def test_reading_a_file_leaves_none_open():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ResourceWarning)
+        textmosaic.augment(SAMPLES / "ner.conll", task="ner", method="none")
+        gc.collect()
+    assert not [one for one in caught if "TextIOWrapper" in str(one.message)]

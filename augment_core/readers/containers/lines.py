@@ -39,6 +39,8 @@ def read_lines(binary: IO[bytes], encoding: str | None) -> Iterator[str]:
             f"line {number} is not valid {encoding.upper()}. "
             f"Name the file's encoding, such as --encoding {likely}."
         ) from None
+    finally:
+        stream.close()
 
 
 def all_lines(lines: Iterable[str]) -> list[str]:
