@@ -107,6 +107,7 @@ def test_warnings_about_rows_reach_the_caller(make):
     [
         ([{"text": "A.", "label": "a"}, {"label": "b"}], {}, 'on_error="skip"'),
         ([{"x": "A.", "y": "a"}], {}, 'columns={"text": "NAME"}'),
+        ([["good", "A fine film it is."]], {}, 'columns={"text": "2", "label": "1"}'),
         (SAMPLES / "classification.csv", {"epochs": 0}, "`epochs` must be"),
         (SAMPLES / "classification.csv", {"epochs": "many"}, "`epochs` takes a whole number"),
         (SAMPLES / "classification.csv", {"shuffle": "no"}, "`shuffle` takes true or false"),

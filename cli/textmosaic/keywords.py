@@ -92,7 +92,8 @@ def in_keywords(message: str, others: Collection[str] = ()) -> str:
             return f"{field.name}={_as_python(word)}"
         return f"`{field.name}`{rest}"
 
-    return _FLAG_OR_QUOTED.sub(reworded, message)
+    # A flag that is given twice, as --column may be, is one dict in Python.
+    return _FLAG_OR_QUOTED.sub(reworded, message).replace('"} columns={"', '", "')
 
 
 def _is_value(field: Field[Any], word: str, after: str) -> bool:
