@@ -271,6 +271,9 @@ def test_the_same_split_in_two_formats_is_not_read_twice(convert, tmp_path):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "classification", "old Excel file"),
         (b'version: "3.1"\nnlu:\n', "classification", "Rasa"),
         (b"<?xml version='1.0'?>\n<a/>", "ner", "XML"),
+        (b"Ada/PER ran/O home/O\nRome/LOC fell/O\n", "ner", "word/TAG"),
+        (b"Ada|NNP|B-PER ran|VBD|O .|.|O\n", "ner", "spacy convert"),
+        (b"Ada PER-B\nLee PER-I\nran O\n", "ner", "Spell them as B-PER"),
         (b"__label__a some text\n", "ner", "--task classification"),
     ],
 )

@@ -79,6 +79,7 @@ def find_table(
             return Table(layout, split, header_line, tuple(groups), is_io)
     raise NoTagsError(
         conllu
+        or foreign.suffix_refusal(lines)
         or f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
         f"{sample[0][1][:60]!r}. For integer tags, give --labels. If it is no NER file, "
         "check --task."

@@ -25,6 +25,10 @@ _TEXT = {
         "it is Rasa's YAML or Markdown. Convert it with `rasa data convert nlu --format json`."
     ),
     r"T\d+\t\S+ \d+ \d+[\d ;]*\t": "it holds brat's annotations. Name the folder with the texts.",
+    r"(?=.*[/|]O\b)\S+[/|][A-Z][\w-]*( \S+[/|][A-Z][\w-]*)+$": (
+        "its tags stand inside its words, as in word/TAG or spaCy's .iob. Put one token and its "
+        "tag on each line, or make a DocBin with `spacy convert`."
+    ),
     r"[A-Za-z_]+ = \[": "it is Python code. Save its list with json.dump.",
     r"(?s:.{257}ustar[\0 ])": "it is a tar archive. Unpack it, and name the files in it.",
 }
@@ -50,6 +54,13 @@ def zip_refusal(members: Collection[str]) -> str:
     if "word/document.xml" in members:
         return "it is a Word document, which holds no labels. Put the texts and labels in a table."
     return "it is a zip archive. Unpack it, and name the files or the folder in it."
+
+
+def suffix_refusal(lines: Sequence[str]) -> str | None:
+    """For token lines in which no column holds tags that we know."""
+    if any(re.fullmatch(r"[A-Z]+[-_]B", cell) for line in lines for cell in line.split()[1:][-1:]):
+        return "its tags end with their prefix, as PER-B does. Spell them as B-PER."
+    return None
 
 
 def conllu_refusal(lines: Sequence[str]) -> str | None:
