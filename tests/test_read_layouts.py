@@ -89,6 +89,19 @@ def test_lists_of_sentences_become_lines(read):
     assert (row["document"], row["summary"]) == ("One.\nTwo.", "Both.")
 
 
+@pytest.mark.parametrize(
+    ("task", "rows"),
+    [("classification", OBJECTS), ("ner", SENTENCES), ("qa", [qa_row(0, "In Rome", "Rome")])],
+)
+def test_an_object_with_a_list_for_each_column(task, rows, read):
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    assert read(json.dumps(columns), task).rows == read(json.dumps(rows), task).rows != []
+
+
+def test_one_row_of_tokens_and_tags_is_no_object_of_columns(read):
+    assert tagged(read(json.dumps(SENTENCES[0]), "ner")) == SENTENCES[:1]
+
+
 @pytest.mark.parametrize("writer", ["pandas", "datasets"])
 def test_lists_in_cells_as_libraries_write_them(writer, convert, datasets, tmp_path):
     def saved(rows):

@@ -14,8 +14,12 @@ _DEEPEST_WRAPPER = 3
 
 def rows_within(document: Any, options: ReadOptions, report: Report) -> list[Any] | None:
     """The rows of a whole document, or None if it is one row."""
-    if not isinstance(document, dict) or _is_row(document, options):
+    if not isinstance(document, dict):
         return document if isinstance(document, list) else None
+    if (table := _listed_columns(document, options)) is not None:
+        return table
+    if _is_row(document, options):
+        return None
     if (table := _pandas_table(document)) is not None:
         return table
     keys = _keys_with_rows(document, options)
@@ -92,6 +96,22 @@ def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
     if isinstance(text, list) and "tokens" not in columns:
         return bool(text) and isinstance(text[0], str)
     return not isinstance(text, dict)
+
+
+def _listed_columns(document: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]] | None:
+    """What `Dataset.to_dict` gives: a list for each column."""
+    columns = list(document.values())
+    if not all(isinstance(column, list) for column in columns) or len(set(map(len, columns))) != 1:
+        return None
+    rows = [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    if not rows or not _is_row(rows[0], options):
+        return None
+    # Lists of one length may also be one row: its sentences, or its tokens and their tags.
+    if options.task == "summarization":
+        return None
+    if options.task == "ner" and sum(isinstance(cell, list) for cell in rows[0].values()) < 2:
+        return None
+    return rows
 
 
 def _pandas_table(document: dict[str, Any]) -> list[dict[str, Any]] | None:
