@@ -8,6 +8,7 @@ A table stands between `<!-- NAME -->` and `<!-- end -->`, and shows only runs t
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from augment_core.trial.compare import BASELINE, compare
@@ -67,20 +68,23 @@ def _recipes(groups: Groups) -> str:
 
 
 def _curves(groups: Groups) -> str:
-    """`none` with the first seed, the only one that every point has."""
+    """`none`, as the mean over the seeds that it has finished."""
     rows = []
-    for (setup, recipe), runs in groups.items():
+    for (setup, recipe), by_seed in groups.items():
         if recipe == BASELINE:
-            run = runs[min(runs)]
+            runs = by_seed.values()
             model = setup.model.partition("/")[2]
             rate = f"{setup.rate:.0e}".replace("e-0", "e-")
-            scores = [f"{run['dev_halfway']:.1f}", f"{_score(run['dev']):.1f}"]
-            scores.append(f"{run['last_loss']:.3f}")
-            rows.append([NAMES[setup.data], model, setup.size, rate, setup.steps, *scores])
-    return _table(
-        ("Data", "Model", "Size", "Rate", "Steps", "Dev halfway", "Dev at the end", "Last loss"),
-        rows,
-    )
+            means = (
+                f"{mean(run['dev_halfway'] for run in runs):.1f}",
+                f"{mean(_score(run['dev']) for run in runs):.1f}",
+                f"{mean(run['last_loss'] for run in runs):.3f}",
+            )
+            rows.append(
+                [NAMES[setup.data], model, setup.size, rate, setup.steps, len(runs), *means]
+            )
+    header = ("Data", "Model", "Size", "Rate", "Steps", "Seeds")
+    return _table((*header, "Dev halfway", "Dev at the end", "Last loss"), rows)
 
 
 def _score(scores: dict[str, float]) -> float:
