@@ -98,6 +98,12 @@ def test_an_object_with_a_list_for_each_column(task, rows, read):
     assert read(json.dumps(columns), task).rows == read(json.dumps(rows), task).rows != []
 
 
+def test_one_squad_article_is_no_object_of_columns(read):
+    asked = {"question": "Where?", "answers": [{"text": "Rome", "answer_start": 3}]}
+    article = {"paragraphs": [{"context": "In Rome", "qas": [asked]}]}
+    assert [row["context"] for row in read(json.dumps(article), "qa").rows] == ["In Rome"]
+
+
 def test_one_row_of_tokens_and_tags_is_no_object_of_columns(read):
     assert tagged(read(json.dumps(SENTENCES[0]), "ner")) == SENTENCES[:1]
 

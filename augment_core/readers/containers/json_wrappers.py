@@ -101,7 +101,9 @@ def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
 def _listed_columns(document: dict[str, Any], options: ReadOptions) -> list[dict[str, Any]] | None:
     """What `Dataset.to_dict` gives: a list for each column."""
     columns = list(document.values())
-    if not all(isinstance(column, list) for column in columns) or len(set(map(len, columns))) != 1:
+    if len(columns) < 2 or not all(isinstance(column, list) for column in columns):
+        return None
+    if len(set(map(len, columns))) > 1:
         return None
     rows = [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
     if not rows or not _is_row(rows[0], options):
