@@ -103,17 +103,15 @@ def _listed_columns(document: dict[str, Any], options: ReadOptions) -> list[dict
     columns = list(document.values())
     if len(columns) < 2 or not all(isinstance(column, list) for column in columns):
         return None
-    if len(set(map(len, columns))) > 1:
+    if not columns[0] or len(set(map(len, columns))) > 1:
         return None
-    rows = [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    if not rows or not _is_row(rows[0], options):
-        return None
+    first = {name: column[0] for name, column in document.items()}
     # Lists of one length may also be one row: its sentences, or its tokens and their tags.
-    if options.task == "summarization":
+    if options.task == "summarization" or not _is_row(first, options):
         return None
-    if options.task == "ner" and sum(isinstance(cell, list) for cell in rows[0].values()) < 2:
+    if options.task == "ner" and sum(isinstance(cell, list) for cell in first.values()) < 2:
         return None
-    return rows
+    return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
 def _pandas_table(document: dict[str, Any]) -> list[dict[str, Any]] | None:
