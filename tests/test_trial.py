@@ -176,6 +176,13 @@ def test_one_input_gives_each_set_its_own_split(save, trial, tmp_path):
     assert "--split extra" in result.out
 
 
+def test_the_input_is_known_by_another_spelling_of_its_path(trial, tmp_path, monkeypatch):
+    data = _splits_in_a_folder(tmp_path / "data", ["train", "dev"])
+    monkeypatch.chdir(tmp_path)
+    trial("classification", "--eval", "data", "--compare", "none", "--seeds", 1, name=data)
+    assert "dev text 0" in (tmp_path / "trial/eval.jsonl").read_text()
+
+
 def test_an_input_with_no_dev_split_names_the_flag(trial, tmp_path):
     data = _splits_in_one_object(tmp_path / "data.json", ["train", "test"])
     result, runs = trial("classification", name=data)

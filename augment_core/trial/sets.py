@@ -40,7 +40,8 @@ def load_set(name: str, trial: Trial, corpus: Corpus, report: Report) -> Gold:
 def _reading(name: str, trial: Trial) -> ReadOptions:
     given = trial.held_out[name]
     options = replace(trial.settings.reading, split=given.split, split_flag=f"--{name}-split")
-    if Path(given.path) in map(Path, trial.inputs):  # then its train split is the training data
+    trained_on = {Path(path).resolve() for path in trial.inputs}
+    if Path(given.path).resolve() in trained_on:  # then its train split is the training data
         return replace(options, default_split=_USUAL_SPLITS[name])
     return options
 
