@@ -74,7 +74,6 @@ def test_preview_asks_only_for_the_rows_that_it_shows(cli, rewrite, llm):
     assert len(llm.bodies) == REQUESTS
 
 
-@pytest.mark.filterwarnings("ignore::textmosaic.TextmosaicWarning")
 def test_the_api_tells_the_number_of_requests_unless_all_are_cached(llm, capsys):
     set_quiet(False)  # an earlier test may have run a command with -q in this process
 
