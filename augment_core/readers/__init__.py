@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from augment_core.errors import DataError, excerpt, plural
@@ -26,7 +27,7 @@ def read_records(inputs: Iterable[Any], options: ReadOptions, report: Report) ->
     taken: set[str] = set()
     copies: dict[str, int] = {}
     position = 0  # of the file's first record
-    for given in (file for one in inputs for file in expand(one, options, report)):
+    for given in _files_to_read(inputs, options, report):
         file = FileReport("stdin" if given.name == STDIN else given.name, split=given.split)
         report.files.append(file)
         try:
@@ -64,6 +65,17 @@ def raise_problems(report: Report, *, can_skip: bool = True) -> None:
 def hints_in(hints: Iterable[str]) -> list[str]:
     """Each piece of advice once. One hint may hold several, parted by semicolons."""
     return list(dict.fromkeys(one for hint in hints if hint for one in hint.split("; ")))
+
+
+def _files_to_read(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Iterator[Input]:
+    """A pattern such as `train/*` names seq.in and seq.out, and either one brings in the other."""
+    brought_in: set[Path] = set()
+    for one in inputs:
+        for given in expand(one, options, report):
+            if given.data is None and Path(given.name) in brought_in:
+                continue
+            yield given
+            brought_in.update(map(Path, report.files[-1].paths))
 
 
 def _records(given: Input, options: ReadOptions, report: Report) -> Iterator[Record]:
