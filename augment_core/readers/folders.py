@@ -64,7 +64,7 @@ def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
         visited.add(real)
         inner[:] = sorted(name for name in inner if not _NO_DATA.fullmatch(name))
         is_brat = any(name.endswith(brat.SUFFIX) for name in names)
-        if not options.input_format and (is_brat or in_step.recognises(Path(parent))):
+        if not options.input_format and (is_brat or in_step.is_seq(Path(parent))):
             yield Path(parent)
         else:
             yield from (
@@ -83,7 +83,7 @@ def _named(split: str, folder: Path, paths: list[Path]) -> list[Path]:
 def _of_one_kind(paths: list[Path], folder: Path) -> list[Path]:
     """Files of two kinds are more likely the same data twice than two halves of it."""
     kinds = {path: _kind(path) for path in paths}
-    paths = [path for path in paths if kinds[path] in (*_DATA_SUFFIXES, "folder")] or paths
+    paths = [path for path in paths if kinds[path] in (*_DATA_SUFFIXES, "folder", "pair")] or paths
     if not paths:
         raise DataError("the folder holds no data files.")
     if len({kinds[path] for path in paths}) > 1:
@@ -97,6 +97,8 @@ def _of_one_kind(paths: list[Path], folder: Path) -> list[Path]:
 def _kind(path: Path) -> str:
     if path.is_dir():
         return "folder"
+    if in_step.pair_of(path):
+        return "pair"
     suffix = Path(_COMPRESSED.sub("", path.name.lower())).suffix
     return ".json" if suffix in (".jsonl", ".ndjson") else suffix
 

@@ -76,8 +76,10 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
     elif name.startswith(HUB_PREFIX) or (is_folder and tables.is_for_datasets(path, options)):
         with tables.loaded_by_datasets(name) as data:
             yield tables.read_data(data, options, report)
-    elif not options.input_format and in_step.recognises(path):
-        yield in_step.read_in_step(path, options, report)
+    elif not options.input_format and in_step.is_seq(path):
+        yield in_step.read_seq(path, options, report)
+    elif not options.input_format and (pair := in_step.pair_of(path)):
+        yield in_step.read_pair(*pair, options, report)
     elif is_folder or (path.suffix == brat.SUFFIX and not options.input_format):
         yield brat.read_brat(path, options, report)
     else:
