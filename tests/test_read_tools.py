@@ -208,3 +208,39 @@ def test_a_docbin(convert, tmp_path):
     ]
     labels = [row["label"] for row in convert(tmp_path / "in", "classification").rows]
     assert labels == ["trip", "trip", "weather"]
+
+
+def turks(start, last, *labels):
+    point = {"start": start, "end": last, "text": TEXT[start : last + 1]}
+    return {"label": list(labels), "points": [point]}
+
+
+def test_dataturks_spans_include_their_end(read):
+    marks = [turks(10, 13, "LOC"), turks(0, 3, "PER"), turks(18, 21)]
+    made = read([{"content": TEXT, "annotation": cell} for cell in (None, marks, [])], "ner")
+    assert list(map(entities, made.rows)) == [[("Mira", "PER"), ("Oslo", "LOC")], []]
+    assert "1 span with no label" in made.err
+    assert "1 unusable record" in made.err
+
+
+def test_cluener_spans_include_their_end(read):
+    text = "李明在北京,王芳也在北京"
+    label = {"name": {"李明": [[0, 1]]}, "address": {"北京": [[3, 4], [10, 11]]}}
+    made = read([{"text": "下雨了", "label": {}}, {"text": text, "label": label}], "ner")
+    assert made.rows[0]["spans"] == []
+    assert entities(made.rows[1]) == [("李明", "name"), ("北京", "address"), ("北京", "address")]
+    slipped = {"text": text, "label": {"name": {"李明": [[1, 2]]}}}
+    assert "wrong offset" in read([slipped], "ner").err
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_dygie_spans_count_through_the_document(is_alone, read):
+    document = {
+        "doc_key": "d7",
+        "sentences": [["Mira", "Holt", "left"], ["New", "York", "slept"]],
+        "ner": [[[0, 1, "PER"]], [[3, 4, "LOC"]]],
+    }
+    (row,) = read(document if is_alone else [document], "ner").rows
+    assert row["tokens"] == ["Mira", "Holt", "left", "New", "York", "slept"]
+    assert row["ner_tags"] == ["B-PER", "I-PER", "O", "B-LOC", "I-LOC", "O"]
+    assert row["source_ids"] == ["d7"]

@@ -84,6 +84,8 @@ def _is_example(item: Any, options: ReadOptions) -> bool:
 def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
     if "qas" in value or (options.task == "qa" and "paragraphs" in value):
         return True
+    if options.task == "ner" and value.keys() >= {"doc_key", "sentences"}:  # DyGIE's document
+        return True
     if isinstance(value.get("data"), dict) and value.keys() & {"annotations", "completions"}:
         return True
     try:

@@ -7,7 +7,7 @@ from typing import Any
 from augment_core.readers import cells
 from augment_core.readers.columns import MissingColumnError, find_name, resolve, usual_column
 from augment_core.readers.model import Shape
-from augment_core.readers.shapes import ner_spans, ner_token_spans, ner_tokens
+from augment_core.readers.shapes import ner_nested, ner_spans, ner_token_spans, ner_tokens
 from augment_core.readers.shapes.reading import Reading
 
 _PRODIGY_MARKS = {"_input_hash", "_task_hash", "_view_id"}
@@ -18,9 +18,12 @@ def shape(reading: Reading) -> Shape:
         return ner_tokens.shape(reading, {"tokens": "tokens", "ner_tags": "ner_tags", "id": "id"})
     if _is_prodigy(reading):
         return _prodigy_shape(reading)
+    if ner_nested.is_dygie(reading):
+        return ner_nested.dygie_shape(reading)
     columns = _columns(reading)
     words = columns.get("tokens") or columns["text"]
     labels = columns.get("ner_tags") or columns["spans"]
+    ner_nested.flatten_spans(reading, labels)
     holds_tags = _holds_tags(reading.head, words, labels)
     if holds_tags is None and "ner_tags" in columns:
         holds_tags = _holds_tags(reading.whole(), words, labels)
