@@ -1,5 +1,7 @@
 """Data sets that are spread over several files, which are read as one."""
 
+import json
+
 import pytest
 
 
@@ -47,3 +49,50 @@ def test_documents_and_summaries_in_files_in_step(source, target, lay_out, conve
     assert "--task summarization" in convert(folder, "qa").err
     lay_out({f"train.{target}": "Rain.\n"})
     assert f"train.{target} has 1 line" in convert(folder, "summarization").err
+
+
+def labelled(result):
+    return [(row["text"], row["label"]) for row in result.rows]
+
+
+@pytest.mark.parametrize("split", ["", "train/"])
+def test_a_folder_for_each_class(split, lay_out, convert):
+    folder = lay_out(
+        {
+            f"{split}blood_test/train.txt": "\ufeffIron, low.\nRepeat it.\r\n",
+            f"{split}config/1": "Set the clock.",
+            f"{split}config/.DS_Store": "\0",
+            f"{split}other/1.txt": "Hello.",
+            f"{split}urls.txt": "notes",
+        }
+    )
+    if split:
+        lay_out({"test/config/1.txt": "Reset it."})
+    assert "--input-format classes" in convert(folder, "classification").err
+    made = convert(folder, "classification", "--input-format", "classes")
+    assert labelled(made) == [
+        ("Iron, low.\nRepeat it.", "blood_test"),
+        ("Set the clock.", "config"),
+        ("Hello.", "other"),
+    ]
+    assert "left out 1 file" in made.err
+
+
+def test_plain_files_in_folders_of_splits_are_no_classes(lay_out, convert):
+    folder = lay_out({"train/a.txt": "__label__x one\n", "dev/a.txt": "__label__y two\n"})
+    assert labelled(convert(folder, "classification")) == [("one", "x")]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_lists_under_keys_are_classes_or_columns_as_the_user_says(indent, lay_out, convert):
+    lists = {"greet": ["hi there", "hello"], "leave": ["bye now", "see you"]}
+    path = lay_out({"in.json": json.dumps(lists, indent=indent)}) / "in.json"
+    assert "--input-format classes" in convert(path, "classification").err
+    assert labelled(convert(path, "classification", "--input-format", "classes")) == [
+        ("hi there", "greet"),
+        ("hello", "greet"),
+        ("bye now", "leave"),
+        ("see you", "leave"),
+    ]
+    columns = ("--column", "text=greet", "--column", "label=leave")
+    assert labelled(convert(path, "classification", *columns))[1] == ("hello", "see you")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from augment_core import manifest
 from augment_core.errors import DataError, plural
-from augment_core.readers.containers import brat, in_step
+from augment_core.readers.containers import brat, classes, in_step
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
-from augment_core.readers.splits import choose_split, split_in
+from augment_core.readers.splits import choose_split, is_split, split_in
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 # A folder may hold notes and label lists beside its data, so plain text comes last.
@@ -18,6 +18,7 @@ _DATA_SUFFIXES = {
     *(".jsonl", ".ndjson", ".json", ".parquet", ".arrow", ".csv", ".tsv", ".xlsx", ".spacy"),
     *(".conll", ".conllu", ".iob", ".iob2", ".bio", ".bmes"),
 }
+_DATA_KINDS = {*_DATA_SUFFIXES, "folder", "pair"}
 _NO_DATA = re.compile(
     r"[.~].*|__.*|(readme|licen[cs]e|dataset_infos?|config)(\.\w+)?"
     r"|.*\.(md|py|sh|ipynb|log|conf|cfg|toml|ya?ml|lock|pdf|png|jpg)",
@@ -41,6 +42,8 @@ def files_of_split(folder: Path, options: ReadOptions, report: Report) -> tuple[
         paths = by_split[split]
     else:
         split, paths = "", found
+    if options.task == "classification" and not options.input_format:
+        _refuse_class_folders(found)
     paths = _of_one_kind(paths, folder)
     if len(found) > 1:
         others = ""
@@ -80,10 +83,21 @@ def _named(split: str, folder: Path, paths: list[Path]) -> list[Path]:
     return [path for path in paths if pattern.search(path.relative_to(folder).as_posix())]
 
 
+def _refuse_class_folders(paths: list[Path]) -> None:
+    if any(_kind(path) in _DATA_KINDS for path in paths):
+        return
+    folders = {path.parent.name for path in paths if not is_split(path.parent.name)}
+    if len(folders) > 1:
+        raise DataError(
+            "it has plain files in several folders. If each folder is a class and each file a "
+            f"text, give --input-format {classes.FORMAT}. Otherwise, name the files to read."
+        )
+
+
 def _of_one_kind(paths: list[Path], folder: Path) -> list[Path]:
     """Files of two kinds are more likely the same data twice than two halves of it."""
     kinds = {path: _kind(path) for path in paths}
-    paths = [path for path in paths if kinds[path] in (*_DATA_SUFFIXES, "folder", "pair")] or paths
+    paths = [path for path in paths if kinds[path] in _DATA_KINDS] or paths
     if not paths:
         raise DataError("the folder holds no data files.")
     if len({kinds[path] for path in paths}) > 1:

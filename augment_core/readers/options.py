@@ -15,9 +15,15 @@ from augment_core.readers.columns import ROLES
 
 INPUT_FORMATS = (
     *("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "xlsx"),
-    *("fasttext", "spacy", "parquet", "arrow"),
+    *("fasttext", "classes", "spacy", "parquet", "arrow"),
 )
-_TASK_OF_FORMAT = {"conll": "ner", "squad": "qa", "mrqa": "qa", "fasttext": "classification"}
+_TASK_OF_FORMAT = {
+    "conll": "ner",
+    "squad": "qa",
+    "mrqa": "qa",
+    "fasttext": "classification",
+    "classes": "classification",
+}
 # What an input's offsets may count.
 OFFSET_UNITS = {
     "chars": "characters",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from augment_core import manifest
 from augment_core.errors import DataError
 from augment_core.readers import folders
-from augment_core.readers.containers import brat, in_step, tables
+from augment_core.readers.containers import brat, classes, in_step, tables
 from augment_core.readers.containers.opening import open_file
 from augment_core.readers.containers.recognise import read_file
 from augment_core.readers.model import HUB_PREFIX, STDIN, Report, Source
@@ -34,7 +34,7 @@ def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
         return [Input(name)]
     if (shards := _own_shards(path)) is not None:
         return shards
-    if tables.is_for_datasets(path, options):
+    if options.input_format == classes.FORMAT or tables.is_for_datasets(path, options):
         return [Input(name)]
     try:
         split, paths = folders.files_of_split(path, options, report)
@@ -73,6 +73,8 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
     is_folder = name != STDIN and os.path.isdir(name)  # noqa: PTH112
     if given.data is not None:
         yield tables.read_data(given.data, options, report)
+    elif is_folder and options.input_format == classes.FORMAT:
+        yield classes.read_folders(path, options, report)
     elif name.startswith(HUB_PREFIX) or (is_folder and tables.is_for_datasets(path, options)):
         with tables.loaded_by_datasets(name) as data:
             yield tables.read_data(data, options, report)

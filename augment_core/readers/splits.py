@@ -21,6 +21,11 @@ def split_in(name: str) -> str:
     return "+".join(dict.fromkeys(filter(None, map(_SPLIT_BY_WORD.get, words))))
 
 
+def is_split(name: str) -> bool:
+    """Whether the whole name is a split's, as "dev" is and "blood_test" is not."""
+    return name.lower() in _SPLIT_BY_WORD
+
+
 def choose_split(names: Collection[str], options: ReadOptions) -> str:
     """The wanted one of these, in any usual spelling. With none wanted, an only one is taken."""
     if options.split is None and len(names) == 1:

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from augment_core.errors import DataError
+from augment_core.readers.containers import classes
 from augment_core.readers.containers.json_wrappers import rows_under_data, rows_within, wraps_rows
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import Report, Row, Source
@@ -37,14 +38,21 @@ def read_json(
     except json.JSONDecodeError as error:
         cause = _cause(error)
         raise DataError(f"line {error.lineno}, column {error.colno}: {cause}.") from None
+    if options.input_format == classes.FORMAT:
+        return classes.read_object(document, options, report)
     if (items := rows_within(document, options, report)) is not None:
         return Source("JSON", _numbered(items, ""))
+    if options.task == "classification" and classes.is_object_of_texts(document):
+        raise DataError(
+            "it has a list of texts under each key. If the keys are classes, give --input-format "
+            f"{classes.FORMAT}. If they are columns, give --column text=KEY --column label=KEY."
+        )
     rows = [] if _is_mrqa_header(document) else [Row("line 1", document)]
     return Source("JSONL" if len(head) == 1 else "JSON", iter(rows))
 
 
 def _is_json_lines(head: list[str], options: ReadOptions) -> bool:
-    if len(head) == 1:
+    if len(head) == 1 or options.input_format == classes.FORMAT:
         return False
     unfinished = head[0].lstrip().startswith("[") or head[0].rstrip().endswith(("{", "["))
     later = [] if unfinished else [line for line in head[1:] if line.lstrip().startswith("{")]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from augment_core.errors import DataError
-from augment_core.readers.containers import csv_rows, fasttext, foreign, json_rows, tables
+from augment_core.readers.containers import classes, csv_rows, fasttext, foreign, json_rows, tables
 from augment_core.readers.containers.conll import read_conll
 from augment_core.readers.containers.docbin import read_docbin
 from augment_core.readers.containers.lines import read_lines
@@ -40,7 +40,7 @@ def read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report
         return Source("empty file", iter(()))
     kind = kind or _text_format(filled, name)
     lines = chain(head, lines)
-    if kind in ("json", "jsonl", "squad", "mrqa"):
+    if kind in ("json", "jsonl", "squad", "mrqa", classes.FORMAT):
         return json_rows.read_json(filled[:3], lines, options, report)
     if kind == "fasttext":
         return fasttext.read_fasttext(lines, options)
