@@ -46,6 +46,7 @@ def read(convert, tmp_path):
         {"columns": ["label", "text"], "data": [pair[::-1] for pair in LABELLED]},
         "\n".join(json.dumps(row | {"data": []}) for row in OBJECTS),
         "\n".join(json.dumps(row | {"data": [{"k": 1}]}) for row in OBJECTS),
+        {"intents": [{"tag": tag, "patterns": [text]} for text, tag in LABELLED]},
         "__label__louder turn it up, please\n\nwhat time is it __label__clock\n",
         "Utterance;Intent\nturn it up, please;louder\nwhat time is it;clock\n",
         ',text,label\n0,"turn it up, please",louder\n1,what time is it,clock\n',
@@ -57,6 +58,21 @@ def test_labelled_texts_read_alike(content, read):
 
 def test_one_row_with_an_empty_data_column(read):
     assert pairs(read(OBJECTS[0] | {"data": []}, "classification")) == LABELLED[:1]
+
+
+def test_each_pattern_of_an_intent_is_an_example(read):
+    intents = [
+        {"tag": "greet", "patterns": ["hi", "hello"], "responses": ["Welcome."]},
+        {"tag": "fallback", "patterns": [], "responses": ["Sorry?"]},
+    ]
+    made = read({"intents": intents}, "classification")
+    assert pairs(made) == [("hi", "greet"), ("hello", "greet")]
+    assert "1 intent with no patterns" in made.err
+    assert "left out: responses" in made.err
+    chosen = ("--column", "text=about", "--column", "label=tag")
+    assert pairs(read([intents[0] | {"about": "Hi."}], "classification", *chosen)) == [
+        ("Hi.", "greet")
+    ]
 
 
 def test_several_fasttext_labels_make_lists(read):

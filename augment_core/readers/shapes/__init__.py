@@ -37,7 +37,11 @@ _TURNED_DOWN = ("reject", "ignore")  # what a Prodigy annotator answers, besides
 
 def settle(source: Source, options: ReadOptions, report: Report) -> tuple[Iterator[Row], Shape]:
     """The file's rows, and the shape that its first ones show."""
-    rows = qa.flatten(source.rows, report) if options.task == "qa" else source.rows
+    rows = source.rows
+    if options.task == "qa":
+        rows = qa.flatten(rows, report)
+    elif options.task == "classification" and not options.columns:
+        rows = classification.flatten(rows, report)
     reading = Reading(source._replace(rows=rows), options, report)
     adapters.name_pairs(reading)
     adapters.decode_cells(reading)

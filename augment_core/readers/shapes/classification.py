@@ -1,14 +1,44 @@
 """Rows of a text and its label, or its several labels."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from augment_core.readers import values
-from augment_core.readers.model import BadRecordError, Record, Shape, UnusableRecordError
+from augment_core.readers.columns import names_a_role
+from augment_core.readers.model import (
+    BadRecordError,
+    Record,
+    Report,
+    Row,
+    Shape,
+    UnusableRecordError,
+)
 from augment_core.readers.shapes.reading import Reading
 
 _PRODIGY_CHOICES = "accept"
 _LEAST_SCORE = 0.5  # of a class in spaCy's `cats`
+
+
+def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
+    """A chatbot's intents.json has a `tag` and its `patterns` in a row. Each pattern gets one."""
+    for row in rows:
+        value = row.value
+        if not _is_intent(value):
+            yield row
+            continue
+        if not value["patterns"]:
+            report.tally("intent", "left out {} with no patterns.")
+        others = {name: cell for name, cell in value.items() if name not in ("tag", "patterns")}
+        for number, text in enumerate(value["patterns"], 1):
+            flat = {**others, "text": text, "label": value["tag"]}
+            yield Row(f"{row.place}, pattern {number}", flat)
+
+
+def _is_intent(value: Any) -> bool:
+    if not isinstance(value, dict) or not isinstance(value.get("patterns"), list):
+        return False
+    return "tag" in value and not any(names_a_role("classification", str(name)) for name in value)
 
 
 def shape(reading: Reading) -> Shape:
