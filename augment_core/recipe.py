@@ -1,6 +1,7 @@
 """Recipes: `name:key=value,key=value` steps joined by `+`."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
@@ -91,8 +92,24 @@ def parse_recipe(
     texts = recipe.split("+")
     if len(texts) > MOST_STEPS:
         raise UsageError(f"A recipe has at most {MOST_STEPS} steps; this one has {len(texts)}.")
-    steps = [_parse_step(text, methods, task, notify) for text in texts]
+    try:
+        steps = [_parse_step(text, methods, task, notify) for text in texts]
+    except UsageError:
+        _refuse_cut_path(recipe)
+        raise
     return tuple(_input_readers_first(steps, notify))
+
+
+def _refuse_cut_path(recipe: str) -> None:
+    """A file whose path holds one of the recipe's own signs is the real cause of its fault."""
+    for value in re.findall(r"=([^=]{1,1000})", recipe):
+        ends = [sign.start() for sign in re.finditer(r"[+,]|$", value)]
+        for path in (value[:end].strip() for end in ends[1:]):
+            if os.path.exists(path):  # noqa: PTH110 (it raises no OSError)
+                raise UsageError(
+                    f"A recipe cannot name {path!r}, since + and commas part its steps and "
+                    "options. Rename the file, or give a relative path without them."
+                ) from None
 
 
 def _input_readers_first(steps: list[Step], notify: Callable[[str], None]) -> list[Step]:

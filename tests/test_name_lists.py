@@ -151,3 +151,13 @@ def test_a_type_whose_values_keep_coming_back_is_not_grown(llm):  # noqa: F811
     assert {body["messages"][-1]["content"].split("\n")[0] for body in llm.bodies} == {
         'Type: "book"'
     }
+
+
+@pytest.mark.parametrize("name", ["c++.tsv", "people, places.tsv"])
+@pytest.mark.parametrize("rest", ["", ",alpha=1", "+concat"])
+def test_a_path_that_the_recipe_would_cut_is_named(name, rest, cli, tmp_path):
+    (tmp_path / name).write_text("PER\tMira\n")
+    recipe = f"mention-replace:names={tmp_path / name}{rest}"
+    made = cli("augment", SAMPLES / "ner.conll", "--task", "ner", "--method", recipe)
+    assert made.code == 2
+    assert f"{name}', since + and commas" in made.err
