@@ -16,7 +16,7 @@ def build_tiny_models(folder, seed=0):
     text = " ".join((SAMPLES / name).read_text().replace("\\n", " ") for name in _TEXTS).lower()
     words = [*_SPECIAL, *sorted(set(re.findall(r"[^\W_]+|\S", text)))]
     tokenizer = transformers.BertTokenizer(
-        vocab={word: number for number, word in enumerate(words)}
+        vocab={word: number for number, word in enumerate(words)}, do_lower_case=True
     )
     torch.manual_seed(seed)
     bert = transformers.BertConfig(
