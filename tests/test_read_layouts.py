@@ -319,7 +319,14 @@ def test_a_format_that_is_not_read_is_named(content, task, named, convert, tmp_p
     assert named in refused.err
 
 
-@pytest.mark.parametrize("content", [{"train": LABELLED}, {"set": {"rows": OBJECTS}}])
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"train": LABELLED},
+        {"set": {"rows": OBJECTS}},
+        {"intents": [{"tag": "a", "patterns": ["hi"]}]},
+    ],
+)
 def test_a_stray_line_above_a_document_gets_the_blame(content, read):
     error = read(f"// exported today\n{json.dumps(content)}\n", "classification").err
     assert "line 1, column 1: not valid JSON" in " ".join(error.split())

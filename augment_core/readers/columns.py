@@ -1,6 +1,7 @@
 """Which column plays which role."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 from augment_core.errors import DataError
 
@@ -138,6 +139,13 @@ def names_a_role(task: str, name: str) -> bool:
     """Whether it is a usual name of one of the task's texts or labels."""
     roles = {role for roles in REQUIRED_ROLES[task] for role in roles}
     return any(folded(name) in rank.split() for role in roles for rank in ROLES[task][role])
+
+
+def is_intent(row: Any) -> bool:
+    """Whether it is a `tag` with its list of `patterns`, as in a chatbot's intents.json."""
+    if not isinstance(row, dict) or not isinstance(row.get("patterns"), list):
+        return False
+    return "tag" in row and not any(names_a_role("classification", str(name)) for name in row)
 
 
 def usual_column(task: str, role: str, names: Collection[str]) -> str | None:

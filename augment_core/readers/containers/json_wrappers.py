@@ -3,7 +3,7 @@
 from typing import Any
 
 from augment_core.errors import DataError
-from augment_core.readers.columns import MissingColumnError, names_a_role, resolve
+from augment_core.readers.columns import MissingColumnError, is_intent, names_a_role, resolve
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.splits import split_in, take_split
@@ -85,6 +85,8 @@ def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
     if "qas" in value or (options.task == "qa" and "paragraphs" in value):
         return True
     if options.task == "ner" and value.keys() >= {"doc_key", "sentences"}:  # DyGIE's document
+        return True
+    if options.task == "classification" and is_intent(value):
         return True
     if isinstance(value.get("data"), dict) and value.keys() & {"annotations", "completions"}:
         return True

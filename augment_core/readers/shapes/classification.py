@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.readers import values
-from augment_core.readers.columns import names_a_role
+from augment_core.readers.columns import is_intent
 from augment_core.readers.model import (
     BadRecordError,
     Record,
@@ -21,10 +21,10 @@ _LEAST_SCORE = 0.5  # of a class in spaCy's `cats`
 
 
 def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
-    """A chatbot's intents.json has a `tag` and its `patterns` in a row. Each pattern gets one."""
+    """One row for each pattern of a chatbot's intent."""
     for row in rows:
         value = row.value
-        if not _is_intent(value):
+        if not is_intent(value):
             yield row
             continue
         if not value["patterns"]:
@@ -33,12 +33,6 @@ def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
         for number, text in enumerate(value["patterns"], 1):
             flat = {**others, "text": text, "label": value["tag"]}
             yield Row(f"{row.place}, pattern {number}", flat)
-
-
-def _is_intent(value: Any) -> bool:
-    if not isinstance(value, dict) or not isinstance(value.get("patterns"), list):
-        return False
-    return "tag" in value and not any(names_a_role("classification", str(name)) for name in value)
 
 
 def shape(reading: Reading) -> Shape:
