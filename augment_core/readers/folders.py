@@ -77,7 +77,7 @@ def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
 
 def _named(split: str, folder: Path, paths: list[Path]) -> list[Path]:
     """The files of a split with a name of its own, such as "extra" or "oos_train"."""
-    if split.isalpha() and split_in(split):
+    if is_split(split):
         return []
     pattern = re.compile(rf"(^|/){re.escape(split)}([./-]|$)", re.IGNORECASE)
     return [path for path in paths if pattern.search(path.relative_to(folder).as_posix())]
