@@ -103,6 +103,10 @@ def numbered_qa(count, sentences=5):
     ]
 
 
+def pairs(result):
+    return [(row["text"], row["label"]) for row in result.rows]
+
+
 def ner_row(marked):
     """From "Ada/B-PER wrote"; a bare word is O."""
     pairs = [word.rpartition("/")[::2] if "/" in word else (word, "O") for word in marked.split()]

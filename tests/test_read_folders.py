@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support import pairs
+
 
 @pytest.fixture
 def lay_out(tmp_path):
@@ -51,10 +53,6 @@ def test_documents_and_summaries_in_files_in_step(source, target, lay_out, conve
     assert f"train.{target} has 1 line" in convert(folder, "summarization").err
 
 
-def labelled(result):
-    return [(row["text"], row["label"]) for row in result.rows]
-
-
 @pytest.mark.parametrize("split", ["", "train/"])
 def test_a_folder_for_each_class(split, lay_out, convert):
     folder = lay_out(
@@ -70,7 +68,7 @@ def test_a_folder_for_each_class(split, lay_out, convert):
         lay_out({"test/config/1.txt": "Reset it."})
     assert "--input-format classes" in convert(folder, "classification").err
     made = convert(folder, "classification", "--input-format", "classes")
-    assert labelled(made) == [
+    assert pairs(made) == [
         ("Iron, low.\nRepeat it.", "blood_test"),
         ("Set the clock.", "config"),
         ("Hello.", "other"),
@@ -80,7 +78,7 @@ def test_a_folder_for_each_class(split, lay_out, convert):
 
 def test_plain_files_in_folders_of_splits_are_no_classes(lay_out, convert):
     folder = lay_out({"train/a.txt": "__label__x one\n", "dev/a.txt": "__label__y two\n"})
-    assert labelled(convert(folder, "classification")) == [("one", "x")]
+    assert pairs(convert(folder, "classification")) == [("one", "x")]
 
 
 @pytest.mark.parametrize("indent", [None, 1])
@@ -88,11 +86,11 @@ def test_lists_under_keys_are_classes_or_columns_as_the_user_says(indent, lay_ou
     lists = {"greet": ["hi there", "hello"], "leave": ["bye now", "see you"]}
     path = lay_out({"in.json": json.dumps(lists, indent=indent)}) / "in.json"
     assert "--input-format classes" in convert(path, "classification").err
-    assert labelled(convert(path, "classification", "--input-format", "classes")) == [
+    assert pairs(convert(path, "classification", "--input-format", "classes")) == [
         ("hi there", "greet"),
         ("hello", "greet"),
         ("bye now", "leave"),
         ("see you", "leave"),
     ]
     columns = ("--column", "text=greet", "--column", "label=leave")
-    assert labelled(convert(path, "classification", *columns))[1] == ("hello", "see you")
+    assert pairs(convert(path, "classification", *columns))[1] == ("hello", "see you")

@@ -6,16 +6,12 @@ import json
 import openpyxl
 import pytest
 
-from support import ner_row, qa_row, write_jsonl
+from support import ner_row, pairs, qa_row, write_jsonl
 
 LABELLED = [("turn it up, please", "louder"), ("what time is it", "clock")]
 OBJECTS = [{"text": text, "label": label} for text, label in LABELLED]
 OTHERS = [{"text": "stop", "label": "halt"}]
 SENTENCES = [ner_row('Ada/B-PER O\'Neil/I-PER said "hi"'), ner_row("Rain")]
-
-
-def pairs(result):
-    return [(row["text"], row["label"]) for row in result.rows]
 
 
 def tagged(result):
