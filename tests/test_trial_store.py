@@ -94,3 +94,13 @@ def test_runs_of_format_1_are_kept_but_not_taken_for_others(released, tmp_path):
         result = released("--seeds", 1, "--workers", 1, *flags)
         assert (result.code, "saved run" in result.err) == (0, False)
     assert released().err.count("saved run") == 6
+
+
+def test_a_folder_of_format_2_resumes_and_grows(cli, tmp_path):
+    pytest.importorskip("transformers")
+    folder = shutil.copytree(STORED / "format-2", tmp_path / "trial")
+    data = STORED / "data.conll"
+    given = ("--task", "ner", "--model", STORED / "bert", "--sample", 2, "--workers", 1)
+    grown = cli("trial", data, "--eval", data, *given, "--seeds", 3, "-o", folder)
+    assert (grown.err.count("saved run"), grown.err.count("step 1 of 120")) == (4, 2)
+    assert files_in(STORED / "format-2/runs").items() <= files_in(folder / "runs").items()
