@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from augment_core.base.errors import plural
 from augment_core.corpus.store import Corpus
-from augment_core.errors import plural
 from augment_core.example import Example, Text, covered
 from augment_core.readers.model import Record, Report
 from augment_core.resources.protection import WordFinder

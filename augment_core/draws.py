@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from augment_core.ragged import Indices, Mask, bounds_of
+from augment_core.base.ragged import Indices, Mask, bounds_of
 
 T = TypeVar("T")
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from augment_core.base.errors import DataError
+from augment_core.base.progress import Progress
+from augment_core.base.ragged import Indices
 from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError
 from augment_core.example import LONGEST_ROW
 from augment_core.loading import load_corpus
 from augment_core.methods.spec import Context
-from augment_core.progress import Progress
-from augment_core.ragged import Indices
 from augment_core.readers.model import Report
 from augment_core.recipe import Recipe, Step, load_recipe
 from augment_core.repeating import check_repeat

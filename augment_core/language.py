@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from augment_core.errors import UsageError
+from augment_core.base.errors import UsageError
 
 if TYPE_CHECKING:
     from spacy.language import Language

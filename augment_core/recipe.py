@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import UsageError, choose
+from augment_core.base.errors import UsageError, choose
 from augment_core.methods.plugins import available_methods
 from augment_core.methods.spec import Method
 from augment_core.settings import Settings

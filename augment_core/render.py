@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
+from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of
 from augment_core.example import EDITED, LONGEST_ROW, skip_space
 from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
-from augment_core.ragged import Indices, Mask, Ragged, bounds_of
 from augment_core.rows import END, LABEL, START, Objects, Rows, objects
 from augment_core.words import is_word_edge
 

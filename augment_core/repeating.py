@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from augment_core import __version__
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers.model import Report
 
 HASH_SUFFIX = "_sha256"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from augment_core.base.ragged import Indices, Mask, Ragged
 from augment_core.example import EDITED, Example, Origin, Span
-from augment_core.ragged import Indices, Mask, Ragged
 
 Objects = NDArray[np.object_]
 

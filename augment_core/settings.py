@@ -7,8 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from augment_core.declare import COMMON, LENGTH, MODELS, ROWS, declaration_of, declared, setting
-from augment_core.errors import UsageError
+from augment_core.base.declare import (
+    COMMON,
+    LENGTH,
+    MODELS,
+    ROWS,
+    declaration_of,
+    declared,
+    setting,
+)
+from augment_core.base.errors import UsageError
 from augment_core.readers.options import ReadOptions, ReadSettings
 from augment_core.tasks import TASKS
 

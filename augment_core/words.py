@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from augment_core.base.ragged import Ragged, bounds_of, expand_ranges
 from augment_core.example import Example, Range, Text, as_string
-from augment_core.ragged import Ragged, bounds_of, expand_ranges
 
 # Scripts written without spaces, where each character is a word: Thai, Lao, Tibetan, Myanmar,
 # Khmer, CJK punctuation, kana, Han and the full-width forms. The first and last of each block.

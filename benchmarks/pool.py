@@ -8,7 +8,7 @@ Usage: pool.py TRIAL_FOLDER...
 import sys
 from pathlib import Path
 
-from augment_core.errors import plural
+from augment_core.base.errors import plural
 from augment_core.trial import store
 from augment_core.trial.compare import summarize
 

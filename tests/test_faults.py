@@ -163,7 +163,7 @@ def test_a_full_temporary_folder_is_named(run, tmp_path):
 def test_the_default_number_of_workers_respects_a_cpu_quota():
     # The mount is this process's own, and stands in for a container's limit of one CPU.
     script = """mount -t tmpfs none /sys/fs/cgroup && echo 100000 100000 > /sys/fs/cgroup/cpu.max &&
-    "$0" -c 'from augment_core.pool import workers_for; print(workers_for(None, 10**10))'"""
+    "$0" -c 'from augment_core.base.pool import workers_for; print(workers_for(None, 10**10))'"""
     assert subprocess.check_output(["unshare", "-rm", "sh", "-c", script, sys.executable]) == b"1\n"
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from augment_core.files import temporary_file
-from augment_core.ragged import Indices, Ragged
+from augment_core.base.files import temporary_file
+from augment_core.base.ragged import Indices, Ragged
 
 _MOST_KEPT_DECODED = 24_000_000  # bytes
 

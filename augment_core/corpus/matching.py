@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError
 
 
 def with_match_keys(corpus: Corpus, column: str, *, is_output: bool) -> Corpus:

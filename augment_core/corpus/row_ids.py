@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from augment_core.base.ragged import Indices, bounds_of
 from augment_core.corpus.blobs import Blobs, BlobWriter
-from augment_core.ragged import Indices, bounds_of
 
 
 class RowIds:

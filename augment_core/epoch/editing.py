@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from augment_core.base.ragged import Indices
 from augment_core.draws import BatchDraws, row_seeds
 from augment_core.epoch.stage import Key, Stage
 from augment_core.example import Example
 from augment_core.job import Job, ReadyStep
 from augment_core.plan import Plans, collect
-from augment_core.ragged import Indices
 from augment_core.render import render
 from augment_core.rows import Rows
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from augment_core.base.ragged import Indices, Mask
 from augment_core.draws import BatchDraws, row_seeds
 from augment_core.epoch.stage import Key, Stage
 from augment_core.example import TOO_LONG, TRIMMED
@@ -12,7 +13,6 @@ from augment_core.job import Job
 from augment_core.methods.cropping import Croppable
 from augment_core.methods.spec import Context
 from augment_core.plan import keep_ranges
-from augment_core.ragged import Indices, Mask
 from augment_core.render import render
 from augment_core.rows import Rows
 

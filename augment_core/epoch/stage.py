@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.ragged import Indices
+from augment_core.base.ragged import Indices
 from augment_core.rows import Rows
 
 Key = tuple[object, ...]  # what a stage's draws derive from

@@ -5,10 +5,10 @@ from itertools import cycle
 
 import numpy as np
 
+from augment_core.base.errors import DataError
+from augment_core.base.ragged import Indices
 from augment_core.draws import permutation
-from augment_core.errors import DataError
 from augment_core.methods.spec import Context, Method
-from augment_core.ragged import Indices
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.tasks import Task
 

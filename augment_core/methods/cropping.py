@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from augment_core.base.ragged import Indices
 from augment_core.methods.spec import Context
-from augment_core.ragged import Indices
 from augment_core.resources.words import Words
 from augment_core.rows import END, START, Rows
 

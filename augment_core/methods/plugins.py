@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+from augment_core.base.errors import TextmosaicError, UsageError
 from augment_core.draws import Draws
-from augment_core.errors import TextmosaicError, UsageError
 from augment_core.example import Example
 from augment_core.methods import METHODS
 from augment_core.methods.options import Option

@@ -7,10 +7,10 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
+from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Range, Span, sentences
 from augment_core.methods.options import OPTIONS, Option
-from augment_core.ragged import Ragged
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import R, Resource
 from augment_core.rows import LABEL, Rows

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from augment_core.base.errors import RunError, excerpt
 from augment_core.draws import Draws
-from augment_core.errors import RunError, excerpt
 from augment_core.example import Example, Range, as_string, covered, sentences, trimmed
 from augment_core.methods.deletion import deletions
 from augment_core.methods.free_words import free_words

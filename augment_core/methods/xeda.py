@@ -1,11 +1,11 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
+from augment_core.base.ragged import Ragged
 from augment_core.draws import BatchDraws, Draws
 from augment_core.example import Example, sentences, trimmed
 from augment_core.methods.deletion import deletions
 from augment_core.methods.spec import Context, Method
 from augment_core.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
-from augment_core.ragged import Ragged
 from augment_core.resources.partners import Partners
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.tokenizer import MaskToken

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from augment_core.base.progress import Progress
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.pretrained import identity, load
-from augment_core.progress import Progress
 
 _WINDOW, _OVERLAP = 384, 128  # tokens
 _LONGEST_ANSWER = 40  # tokens

@@ -16,8 +16,8 @@ import orjson
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from augment_core.errors import RunError
-from augment_core.files import write_atomically
+from augment_core.base.errors import RunError
+from augment_core.base.files import write_atomically
 
 
 def key_of(question: object) -> str:

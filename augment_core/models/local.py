@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 from augment_core.models.pretrained import load
 from augment_core.models.spec import Reply, Request
 

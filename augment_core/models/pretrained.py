@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import RunError, require
+from augment_core.base.errors import RunError, require
 
 
 @cache

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from augment_core.errors import RunError, UsageError, excerpt, require
+from augment_core.base.errors import RunError, UsageError, excerpt, require
 from augment_core.models.spec import Finish, Reply, Request
 
 _AT_ONCE = 8

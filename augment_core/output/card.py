@@ -13,7 +13,7 @@ import orjson
 import pyarrow as pa
 import yaml
 
-from augment_core import manifest
+from augment_core.base import manifest
 from augment_core.output.features import features_of
 from augment_core.writers import FORMATS
 

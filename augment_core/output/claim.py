@@ -14,8 +14,8 @@ from typing import Any
 import orjson
 from filelock import BaseFileLock, FileLock
 
-from augment_core import manifest
-from augment_core.files import write_atomically
+from augment_core.base import manifest
+from augment_core.base.files import write_atomically
 from augment_core.output.locks import busy, is_held, release_and_remove, take_lock
 from augment_core.output.shards import ShardStore
 from augment_core.output.single_file import behind_links

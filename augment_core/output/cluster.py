@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
-from augment_core.errors import RunError, TextmosaicError, require
+from augment_core.base.errors import RunError, TextmosaicError, require
 
 S = TypeVar("S")
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from augment_core.errors import UsageError, choose
+from augment_core.base.errors import UsageError, choose
 from augment_core.output.single_file import is_pipe_or_device
 from augment_core.writers import FORMATS, Format
 

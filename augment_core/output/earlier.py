@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from augment_core import manifest
-from augment_core.declare import declared, default_of
+from augment_core.base import manifest
+from augment_core.base.declare import declared, default_of
 from augment_core.output.export import Export, Shard
 from augment_core.output.signature import SIGNED, as_stored
 from augment_core.settings import Settings

@@ -6,10 +6,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from augment_core import manifest
+from augment_core.base import manifest
+from augment_core.base.errors import RunError
+from augment_core.base.files import write_atomically
+from augment_core.base.pool import parallel_map
+from augment_core.base.progress import Progress
 from augment_core.epoch.batches import COUNTS
-from augment_core.errors import RunError
-from augment_core.files import write_atomically
 from augment_core.output.card import card_fault, mended_card
 from augment_core.output.claim import Claim
 from augment_core.output.cluster import ray_map
@@ -19,8 +21,6 @@ from augment_core.output.export import Export, Shard
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.shards import Receipt, ShardStore, make_shard
 from augment_core.output.signature import extra_files, sign, skipped_lines, whole_manifest
-from augment_core.pool import parallel_map
-from augment_core.progress import Progress
 from augment_core.readers.model import Report
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 from augment_core.readers.model import STDIN, Report
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 
 # A killed run's workers take a moment to go, and hold its lock until then.
 _PATIENCE = 2.0

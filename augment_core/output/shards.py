@@ -7,9 +7,9 @@ from typing import IO, Any, NamedTuple
 
 import orjson
 
-from augment_core import manifest
+from augment_core.base import manifest
+from augment_core.base.files import atomic_file, write_atomically
 from augment_core.epoch.batches import COUNTS
-from augment_core.files import atomic_file, write_atomically
 from augment_core.output.export import Export, Shard
 
 Receipt = dict[str, Any]  # a shard's entry in the manifest

@@ -8,7 +8,8 @@ from typing import Any
 
 import orjson
 
-from augment_core import __version__, json_text, manifest
+from augment_core import __version__
+from augment_core.base import json_text, manifest
 from augment_core.epoch.batches import COUNTS
 from augment_core.job import Job
 from augment_core.output.export import Export

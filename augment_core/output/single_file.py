@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 from augment_core.output.locks import release_and_remove, take_lock
 
 

@@ -8,11 +8,11 @@ from typing import IO, Any
 import numpy as np
 from xopen import xopen
 
+from augment_core.base.pool import parallel_map
+from augment_core.base.progress import Progress
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.export import Export, Shard, Tally
 from augment_core.output.single_file import open_output
-from augment_core.pool import parallel_map
-from augment_core.progress import Progress
 from augment_core.readers.model import Report
 
 # A part is what a worker sends at once, and several wait in memory for their turn.

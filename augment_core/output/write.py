@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from augment_core.base.errors import RunError, UsageError
+from augment_core.base.pool import workers_for
+from augment_core.base.progress import Progress
 from augment_core.epoch.batches import epoch_size, schema_of
-from augment_core.errors import RunError, UsageError
 from augment_core.job import Job, prepare
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.export import Export
 from augment_core.output.folder import write_folder
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.stream import write_stream
-from augment_core.pool import workers_for
-from augment_core.progress import Progress
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from augment_core.writers import Target

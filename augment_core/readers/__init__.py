@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import DataError, excerpt, plural
+from augment_core.base.errors import DataError, excerpt, plural
 from augment_core.readers import shapes
 from augment_core.readers.model import (
     STDIN,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 
 # A role's usual names, best first. Names within one string are equally good, so a file
 # with two of them is ambiguous.

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from augment_core import manifest
-from augment_core.errors import DataError, plural
+from augment_core.base import manifest
+from augment_core.base.errors import DataError, plural
 from augment_core.readers.containers import brat, classes, in_step
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions

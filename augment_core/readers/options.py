@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 import orjson
 
-from augment_core.declare import COMMON, READING, files_named, setting, tidy_all
-from augment_core.errors import UsageError, choose
+from augment_core.base.declare import COMMON, READING, files_named, setting, tidy_all
+from augment_core.base.errors import UsageError, choose
 from augment_core.readers.columns import ROLES
 
 INPUT_FORMATS = (

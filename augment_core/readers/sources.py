@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from augment_core import manifest
-from augment_core.errors import DataError
+from augment_core.base import manifest
+from augment_core.base.errors import DataError
 from augment_core.readers import folders
 from augment_core.readers.containers import brat, classes, in_step, tables
 from augment_core.readers.containers.opening import open_file

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from augment_core.errors import excerpt
+from augment_core.base.errors import excerpt
 from augment_core.readers.model import (
     DEEPEST_KEPT_VALUE,
     LONGEST_TEXT,

@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
+from augment_core.base.ragged import Indices, Ragged
 from augment_core.example import Example, Text
 from augment_core.plan import Plans
-from augment_core.ragged import Indices, Ragged
 from augment_core.render import render_texts
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable

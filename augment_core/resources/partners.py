@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from augment_core.base.errors import UsageError
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import Corpus
 from augment_core.draws import Draws
-from augment_core.errors import UsageError
 from augment_core.example import EDITED, RISKY_PARTNER, Example, as_string
 from augment_core.plan import Kept
 from augment_core.resources.budget import Budget

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from augment_core.errors import excerpt
+from augment_core.base.errors import excerpt
 from augment_core.example import Example, Span, as_string
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.words import SPACED_LETTER

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from augment_core.base.ragged import Ragged
 from augment_core.example import Text
-from augment_core.ragged import Ragged
 from augment_core.resources.foreign import note_language
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.splitter import load_splitter

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar, cast
 
+from augment_core.base.progress import Progress
 from augment_core.corpus.store import Corpus
-from augment_core.progress import Progress
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import orjson
 
-from augment_core.errors import UsageError, plural
+from augment_core.base.errors import UsageError, plural
+from augment_core.base.ragged import Ragged
 from augment_core.example import Example, Range, Text, as_string
-from augment_core.ragged import Ragged
 from augment_core.resources.foreign import foreign_texts
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable

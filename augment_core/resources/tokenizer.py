@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import UsageError, require
+from augment_core.base.errors import UsageError, require
 from augment_core.resources.spec import Resource, Supplies
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from augment_core.errors import DataError, plural
+from augment_core.base.errors import DataError, plural
 from augment_core.example import Text
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report

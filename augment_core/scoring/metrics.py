@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.example import Span
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item

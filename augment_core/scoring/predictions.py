@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from xopen import xopen
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.scoring.conll_guesses import GUESS_NAME, read_guesses
 from augment_core.scoring.gold import Gold
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.scoring.gold import Gold
 from augment_core.scoring.metrics import METRICS, measure_all
 

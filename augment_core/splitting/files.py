@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from augment_core.base.errors import RunError, TextmosaicError, UsageError, choose
 from augment_core.epoch.batches import schema_of
-from augment_core.errors import RunError, TextmosaicError, UsageError, choose
 from augment_core.output.destination import Output, plan_output
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.write import write_job

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError
 from augment_core.tasks import Task
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from augment_core.base.errors import DataError, UsageError, excerpt, plural
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError, UsageError, excerpt, plural
 from augment_core.job import Job, make_job
 from augment_core.readers.model import Report
 from augment_core.recipe import load_recipe

@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
-from augment_core.ragged import Mask
 from augment_core.readers.model import Record, Report
 from augment_core.rows import Rows
 from augment_core.tags import Scheme, decode, encode, parse_tag

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from augment_core.base.ragged import Mask, Ragged, bounds_of
 from augment_core.corpus.store import Corpus
 from augment_core.example import Example, Span
-from augment_core.ragged import Mask, Ragged, bounds_of
 from augment_core.readers.model import Record, Report
 from augment_core.render import Protect
 from augment_core.rows import Rows

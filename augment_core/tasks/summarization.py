@@ -4,8 +4,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
-from augment_core.ragged import Mask
 from augment_core.readers.model import Record
 from augment_core.rows import Rows
 from augment_core.tasks.spec import Columns, Task

@@ -9,7 +9,7 @@ from pathlib import Path
 import transformers
 from safetensors import SafetensorError
 
-from augment_core.errors import RunError, TextmosaicError, UsageError
+from augment_core.base.errors import RunError, TextmosaicError, UsageError
 from augment_core.trial.training import Training
 
 # These models count their positions from 2, so they read two tokens fewer than they have.

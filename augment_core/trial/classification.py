@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForSequenceClassification
 
+from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError
 from augment_core.example import Example, Text, as_string
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Item

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
+from augment_core.base.errors import plural
 from augment_core.epoch.batches import epoch_of
-from augment_core.errors import plural
 from augment_core.example import as_string
 from augment_core.job import Job
 from augment_core.scoring.gold import Gold

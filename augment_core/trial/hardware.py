@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import psutil
 import torch
 
-from augment_core.pool import workers_for
+from augment_core.base.pool import workers_for
 
 _BYTES_PER_WEIGHT = 20  # the weight, its gradient twice, and AdamW's two averages
 _BYTES_BESIDES = 2 * 10**9  # the libraries, and a part's activations

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from augment_core.base.declare import declared, default_of
 from augment_core.corpus.store import Corpus
-from augment_core.declare import declared, default_of
 from augment_core.job import Job
 from augment_core.settings import Settings
 from augment_core.trial import store

@@ -6,8 +6,8 @@ import tokenizers
 import torch
 from transformers import AutoModelForQuestionAnswering
 
+from augment_core.base.errors import RunError
 from augment_core.corpus.store import Corpus
-from augment_core.errors import RunError
 from augment_core.example import Example, Range
 from augment_core.scoring.gold import Item
 from augment_core.trial.learner import Learner

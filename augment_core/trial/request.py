@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from augment_core.progress import Progress
+from augment_core.base.progress import Progress
 from augment_core.settings import Settings
 from augment_core.trial.training import Training
 

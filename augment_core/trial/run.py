@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 from augment_core.loading import load_corpus
 from augment_core.readers.model import Report
 from augment_core.recipe import load_recipe

@@ -9,12 +9,12 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
+from augment_core.base.errors import plural
+from augment_core.base.pool import parallel_map
 from augment_core.corpus.store import Corpus
 from augment_core.epoch.batches import epoch_of
-from augment_core.errors import plural
 from augment_core.example import Text
 from augment_core.job import make_job
-from augment_core.pool import parallel_map
 from augment_core.readers.model import Report
 from augment_core.recipe import Recipe, load_recipe
 from augment_core.sampling import take_sample

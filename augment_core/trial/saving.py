@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import UsageError
+from augment_core.base.errors import UsageError
 from augment_core.trial import store
 from augment_core.trial.key import key_of
 from augment_core.trial.one_run import RunSpec, Session, train

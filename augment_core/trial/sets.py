@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from augment_core.base.errors import DataError, plural
 from augment_core.corpus.store import Corpus
 from augment_core.draws import permutation
-from augment_core.errors import DataError, plural
 from augment_core.example import Text, as_string
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions

@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from augment_core import manifest
-from augment_core.errors import RunError, UsageError
-from augment_core.files import write_atomically
+from augment_core.base import manifest
+from augment_core.base.errors import RunError, UsageError
+from augment_core.base.files import write_atomically
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
 from augment_core.tags import Scheme, encode

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from augment_core.errors import choose
+from augment_core.base.errors import choose
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from augment_core import manifest
-from augment_core.errors import DataError, plural
+from augment_core.base import manifest
+from augment_core.base.errors import DataError, plural
 from augment_core.output.card import card_fault
 from augment_core.readers import read_records
 from augment_core.readers.model import Report

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from augment_core.base.errors import DataError, plural
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError, plural
 from augment_core.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions

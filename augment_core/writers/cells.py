@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from augment_core import json_text
+from augment_core.base import json_text
 from augment_core.tasks.spec import Columns
 
 Cell = str | int | float | bool | None

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.example import Example
 from augment_core.language import load_pipeline
 from augment_core.readers.model import Layout

@@ -8,9 +8,9 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from augment_core import json_text
+from augment_core.base import json_text
+from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.errors import DataError
 from augment_core.example import Range, Span
 from augment_core.language import load_pipeline
 from augment_core.tags import decode

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import IO
 
-from augment_core import json_text
+from augment_core.base import json_text
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.spec import Format, Target

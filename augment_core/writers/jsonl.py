@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from augment_core import json_text
-from augment_core.errors import DataError
+from augment_core.base import json_text
+from augment_core.base.errors import DataError
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.spec import Format, Pitfall, Target
 

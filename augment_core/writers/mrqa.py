@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import IO, Any
 
-from augment_core import json_text
-from augment_core.errors import DataError
+from augment_core.base import json_text
+from augment_core.base.errors import DataError
 from augment_core.example import Range
 from augment_core.language import load_pipeline
 from augment_core.tasks.spec import Columns

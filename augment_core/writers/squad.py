@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 
-from augment_core import json_text
+from augment_core.base import json_text
 from augment_core.tasks.spec import Columns
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.passages import (

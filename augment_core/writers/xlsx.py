@@ -8,8 +8,8 @@ from itertools import chain
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from augment_core.errors import DataError
-from augment_core.files import blaming_the_temporary_folder, temporary_file
+from augment_core.base.errors import DataError
+from augment_core.base.files import blaming_the_temporary_folder, temporary_file
 from augment_core.tasks.spec import Columns
 from augment_core.writers.cells import Cell, table_rows
 from augment_core.writers.jsonl import refuse_bytes

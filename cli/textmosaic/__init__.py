@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from augment_core import __version__
-from augment_core.errors import DataError, RunError, TextmosaicError, UsageError
+from augment_core.base.errors import DataError, RunError, TextmosaicError, UsageError
 from augment_core.methods.plugins import method
 from textmosaic.api import augment, augment_dataset, split
 from textmosaic.calls import Options, TextmosaicWarning

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from augment_core.declare import declared
+from augment_core.base.declare import declared
 from augment_core.epoch.batches import Epoch, schema_of
 from augment_core.job import Job
 from augment_core.readers.options import ReadSettings

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from augment_core import __version__
-from augment_core.errors import TextmosaicError, UsageError
+from augment_core.base.errors import TextmosaicError, UsageError
 from textmosaic.commands import COMMANDS
 from textmosaic.common_flags import add_command
 from textmosaic.terminal import tell_error

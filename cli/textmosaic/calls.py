@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from augment_core.declare import declared
+from augment_core.base.declare import declared
+from augment_core.base.errors import TextmosaicError, UsageError, plural, unknown
 from augment_core.epoch.advice import row_warnings
-from augment_core.errors import TextmosaicError, UsageError, plural, unknown
 from augment_core.job import Job, prepare
 from augment_core.methods import plugins
 from augment_core.readers.model import Report

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from augment_core import manifest
-from augment_core.declare import declared
-from augment_core.errors import UsageError, unknown
+from augment_core.base import manifest
+from augment_core.base.declare import declared
+from augment_core.base.errors import UsageError, unknown
 from augment_core.settings import Settings
 from textmosaic.commands import COMMANDS
 from textmosaic.keywords import key_for

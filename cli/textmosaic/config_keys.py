@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from augment_core.declare import declared
+from augment_core.base.declare import declared
 from augment_core.settings import Settings
 from textmosaic.commands import COMMANDS
 from textmosaic.keywords import key_for

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.context import get_spawning_popen
 from typing import Any
 
+from augment_core.base.errors import UsageError
 from augment_core.epoch.batches import Epoch
-from augment_core.errors import UsageError
 from textmosaic.api import Row
 from textmosaic.calls import Recipe, naming_keywords, prepare_job, row_notices, warn
 from textmosaic.python_data import Data

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from augment_core.declare import declaration_of, declared, flag_of
-from augment_core.errors import UsageError, excerpt
+from augment_core.base.declare import declaration_of, declared, flag_of
+from augment_core.base.errors import UsageError, excerpt
 from augment_core.settings import Settings
 
 _BY_FLAG = {flag_of(one): one for one in declared(Settings).values()}

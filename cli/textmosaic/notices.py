@@ -1,6 +1,6 @@
 """Warnings that the commands and the Python API word alike."""
 
-from augment_core.errors import excerpt, plural
+from augment_core.base.errors import excerpt, plural
 from augment_core.readers.model import Report
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from augment_core.declare import (
+from augment_core.base.declare import (
     COMMON,
     LENGTH,
     MODELS,
@@ -20,7 +20,7 @@ from augment_core.declare import (
     default_of,
     flag_of,
 )
-from augment_core.errors import UsageError
+from augment_core.base.errors import UsageError
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
 from textmosaic.keywords import make_settings

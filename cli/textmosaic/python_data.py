@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from augment_core.errors import DataError, UsageError
+from augment_core.base.errors import DataError, UsageError
 from augment_core.readers.model import DEEPEST_KEPT_VALUE
 
 PathLike = str | os.PathLike[str]

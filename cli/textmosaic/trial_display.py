@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import Field, replace
 from typing import Any
 
-from augment_core.declare import declaration_of, declared, default_of, flag_of
-from augment_core.errors import plural
+from augment_core.base.declare import declaration_of, declared, default_of, flag_of
+from augment_core.base.errors import plural
 from augment_core.trial.compare import BASELINE
 from augment_core.trial.request import Trial
 from textmosaic.terminal import Bar, console, progress_bar, say, table, tell, tell_notices

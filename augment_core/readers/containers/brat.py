@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers.containers.lines import lines_of_part
 from augment_core.readers.model import Problem, Report, Row, Source
 from augment_core.readers.options import ReadOptions

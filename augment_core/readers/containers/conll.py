@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from augment_core.errors import plural
+from augment_core.base.errors import plural
 from augment_core.readers.containers.conll_layout import Table, find_table, is_tag
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source

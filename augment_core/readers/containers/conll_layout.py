@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.columns import folded
 from augment_core.readers.containers import foreign
 from augment_core.readers.containers.conll_separators import Split, splits_to_try

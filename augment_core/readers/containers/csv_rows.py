@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from augment_core.errors import DataError, plural
+from augment_core.base.errors import DataError, plural
 from augment_core.readers.containers import foreign, headers
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source

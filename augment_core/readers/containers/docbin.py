@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable
 from typing import IO, Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.containers import opening
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
 from augment_core.readers.options import ReadOptions

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from augment_core.errors import DataError, plural
+from augment_core.base.errors import DataError, plural
 from augment_core.readers import cells as cell_values
 from augment_core.readers.columns import STUDIO_MARK, MissingColumnError, folded, resolve
 from augment_core.readers.model import Report, Row

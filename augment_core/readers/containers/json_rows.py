@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.containers import classes
 from augment_core.readers.containers.json_wrappers import rows_under_data, rows_within, wraps_rows
 from augment_core.readers.containers.lines import all_lines

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.columns import MissingColumnError, is_intent, names_a_role, resolve
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.containers.opening import first_bytes, open_file
 from augment_core.readers.model import LONGEST_DOCUMENT, LONGEST_LINE, Report
 from augment_core.readers.options import ReadOptions

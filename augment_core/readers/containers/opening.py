@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from xopen import xopen
 
-from augment_core.errors import DataError
-from augment_core.files import temporary_file
+from augment_core.base.errors import DataError
+from augment_core.base.files import temporary_file
 from augment_core.readers.model import ALWAYS_UNPACKED, MOST_SHRUNK, STDIN
 
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d(1AY&SY|\x17rE8P)|\xfd7zXZ|\x28\xb5\x2f\xfd")

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.containers import classes, csv_rows, fasttext, foreign, json_rows, tables
 from augment_core.readers.containers.conll import read_conll
 from augment_core.readers.containers.docbin import read_docbin

@@ -11,7 +11,7 @@ from typing import IO, Any
 import orjson
 import pyarrow as pa
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers.containers import opening
 from augment_core.readers.model import HUB_PREFIX, FileReport, Report, Row, Source
 from augment_core.readers.options import ReadOptions

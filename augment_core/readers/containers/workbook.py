@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from typing import IO, Any, NamedTuple
 
-from augment_core.errors import DataError, plural
+from augment_core.base.errors import DataError, plural
 from augment_core.readers.columns import MissingColumnError
 from augment_core.readers.containers import foreign, headers, opening
 from augment_core.readers.containers.conll import read_conll

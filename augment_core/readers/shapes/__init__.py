@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from augment_core.errors import excerpt
+from augment_core.base.errors import excerpt
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import (
     BadRecordError,

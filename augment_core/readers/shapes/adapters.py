@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells
 from augment_core.readers.columns import REQUIRED_ROLES
 from augment_core.readers.model import BadRecordError

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from augment_core.errors import DataError
+from augment_core.base.errors import DataError
 from augment_core.readers import values
 from augment_core.readers.columns import find_name, folded, listing
 from augment_core.readers.model import OUR_COLUMNS, Shape

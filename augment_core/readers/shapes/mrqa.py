@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from augment_core.errors import excerpt
+from augment_core.base.errors import excerpt
 from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from augment_core.errors import excerpt
+from augment_core.base.errors import excerpt
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report, Shape, UnusableRecordError
 from augment_core.readers.shapes import ner_token_spans

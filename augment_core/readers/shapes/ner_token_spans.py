@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 from typing import Any
 
-from augment_core.errors import DataError, plural
+from augment_core.base.errors import DataError, plural
 from augment_core.example import Span
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells as cell_values
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape, TokenColumn

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from augment_core.errors import excerpt, plural
+from augment_core.base.errors import excerpt, plural
 from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.example import Range, Span
 from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from augment_core.errors import DataError, excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells, values
 from augment_core.readers.columns import STUDIO_MARK, find_name, folded, listing, usual_column
 from augment_core.readers.model import BadRecordError, UnusableRecordError

@@ -7,7 +7,7 @@ decides. Strong evidence stops the run, and weaker evidence gives a notice.
 import re
 from dataclasses import dataclass
 
-from augment_core.errors import DataError, excerpt, plural
+from augment_core.base.errors import DataError, excerpt, plural
 from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import Report

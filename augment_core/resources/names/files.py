@@ -6,8 +6,8 @@ from pathlib import Path
 
 import orjson
 
-from augment_core.errors import RunError, UsageError, excerpt
-from augment_core.files import write_atomically
+from augment_core.base.errors import RunError, UsageError, excerpt
+from augment_core.base.files import write_atomically
 
 Lists = dict[str, list[str]]
 

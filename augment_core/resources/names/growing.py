@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
+from augment_core.base.progress import Unwatched
 from augment_core.example import Example
 from augment_core.language import stop_words
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat import ChatModel
 from augment_core.models.masked import MaskedModel
 from augment_core.models.pretrained import identity
-from augment_core.progress import Unwatched
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.listed import grow_with_chat
 from augment_core.resources.names.masked import default_model, grow_with_masks

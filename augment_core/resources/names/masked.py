@@ -11,10 +11,10 @@ from collections.abc import Collection, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
+from augment_core.base.progress import Progress
 from augment_core.draws import Draws
 from augment_core.example import Range
 from augment_core.models.masked import Guess, MaskedModel
-from augment_core.progress import Progress
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.likeness import Likeness
 from augment_core.resources.names.seeds import Seed, Seeds, draws_for, evenly, fault_of

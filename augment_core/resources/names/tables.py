@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from augment_core.base.errors import plural
 from augment_core.draws import Draws
-from augment_core.errors import plural
 from augment_core.example import MODEL_WRITTEN, Example, Segment
 from augment_core.models.cache import key_of
 from augment_core.plan import Entity, whole

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import orjson
 
-from augment_core.errors import UsageError, plural
+from augment_core.base.errors import UsageError, plural
+from augment_core.base.progress import Unwatched
 from augment_core.example import Example
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.chat import ChatModel
-from augment_core.progress import Unwatched
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.written.checks import RejectedError, by_reason
 from augment_core.resources.written.proposals import Proposal, Proposer

@@ -3,10 +3,10 @@ import os
 import sys
 from typing import Annotated, Any
 
-from augment_core import manifest
+from augment_core.base import manifest
+from augment_core.base.errors import UsageError, plural
 from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import COUNTS
-from augment_core.errors import UsageError, plural
 from augment_core.job import Job
 from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_output
 from augment_core.output.signature import input_counts

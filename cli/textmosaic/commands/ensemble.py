@@ -3,8 +3,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from augment_core import manifest
-from augment_core.errors import DataError, UsageError, choose, plural
+from augment_core.base import manifest
+from augment_core.base.errors import DataError, UsageError, choose, plural
 from augment_core.output.guard import first_input
 from augment_core.output.single_file import open_output
 from augment_core.readers.model import Report

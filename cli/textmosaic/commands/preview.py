@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from augment_core.errors import plural
+from augment_core.base.errors import plural
 from augment_core.job import prepare
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.single_file import open_output

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from rich.table import Table
 from typer import Argument
 
-from augment_core.errors import excerpt, plural
+from augment_core.base.errors import excerpt, plural
 from augment_core.readers.model import Report
 from augment_core.scoring import score as scoring
 from augment_core.scoring.gold import load_gold

@@ -2,7 +2,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
-from augment_core.errors import plural
+from augment_core.base.errors import plural
 from augment_core.settings import Settings
 from augment_core.splitting.files import split_to
 from augment_core.splitting.parts import DEV_SIZE, Split, held_out_sizes

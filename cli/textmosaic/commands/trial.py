@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from augment_core.errors import require
+from augment_core.base.errors import require
 from augment_core.settings import MOST_EPOCHS, Settings
 from augment_core.trial.race import DEFAULT_RECIPES
 from augment_core.trial.request import HeldOut, Trial

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit
 
-from augment_core.errors import UsageError, plural
+from augment_core.base.errors import UsageError, plural
 from augment_core.readers import hints_in
 from augment_core.settings import Settings
 from augment_core.validate.findings import grouped

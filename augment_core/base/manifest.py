@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
-from augment_core import json_text
-from augment_core.errors import DataError
+from augment_core.base import json_text
+from augment_core.base.errors import DataError
 
 NAME = "manifest.json"
 CARD = "README.md"

@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 
 S = TypeVar("S")
 T = TypeVar("T")

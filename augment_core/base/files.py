@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from augment_core.errors import RunError
+from augment_core.base.errors import RunError
 
 _TEMPORARY_BUFFER = 2**18
 

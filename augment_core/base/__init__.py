@@ -1,0 +1,1 @@
+"""What everything else builds on. Nothing here knows of texts or labels."""
