@@ -4,14 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-# Characters, or tokens for NER read from tokens. Every offset counts these units.
-Text = str | list[str]
-Range = tuple[int, int]
-# Start, exclusive end and label: an entity's type, or a gold answer's rank from 0.
-# A plain tuple, because rows make millions of them.
-Span = tuple[int, int, Any]
+from augment_core.text.units import Range, Span, Text
+
 # The corpus position and the offset that a unit came from; None for new text.
 Origin = tuple[int, int] | None
 
@@ -44,10 +40,6 @@ class Segment(NamedTuple):
     start: int
     end: int
     label: str | None
-
-
-def as_string(text: Text) -> str:
-    return text if isinstance(text, str) else " ".join(text)
 
 
 def covered(length: int, spans: Sequence[Span], *, interior: bool = False) -> bytearray:

@@ -11,8 +11,8 @@ from typing import Any
 import textmosaic
 from augment_core.methods import METHODS
 from augment_core.methods.spec import Method
-from augment_core.tags import decode
 from augment_core.tasks import TASKS
+from augment_core.text.tags import decode
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"

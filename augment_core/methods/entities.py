@@ -1,7 +1,7 @@
 """The NER operations of Dai and Adel (2020), and mention replacement from lists of names."""
 
 from augment_core.draws import Draws
-from augment_core.example import Example, Range, Segment, Span, as_string, segments
+from augment_core.example import Example, Segment, segments
 from augment_core.methods.options import INPUT_FILE, Option, one_of, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.written import MODEL
@@ -10,7 +10,8 @@ from augment_core.resources.inventory import Mentions, Tokens
 from augment_core.resources.names.tables import GrownNames, ListedNames, NameLists
 from augment_core.resources.protection import Protection
 from augment_core.resources.words import Words
-from augment_core.words import words_in
+from augment_core.text.units import Range, Span, as_string
+from augment_core.text.words import words_in
 
 
 def mention_replace(

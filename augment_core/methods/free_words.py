@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 
-from augment_core.example import Example, Range
+from augment_core.example import Example
 from augment_core.methods.spec import Context
 from augment_core.resources.text_table import TextTable
 from augment_core.resources.words import EditableWords
-from augment_core.words import paired
+from augment_core.text.units import Range
+from augment_core.text.words import paired
 
 
 def free_words(

@@ -9,12 +9,13 @@ import numpy as np
 
 from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, Range, Span, sentences
+from augment_core.example import Example, sentences
 from augment_core.methods.options import OPTIONS, Option
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import R, Resource
 from augment_core.rows import LABEL, Rows
 from augment_core.tasks import Task
+from augment_core.text.units import Range, Span
 
 # The kind of a method decides what its function takes and returns. Options follow as keywords.
 #   edit        (example, draws, context) -> a `Plan`; an `Example` to stand in for it; or None

@@ -6,7 +6,7 @@ import numpy as np
 
 from augment_core.base.ragged import Indices
 from augment_core.draws import Draws
-from augment_core.example import MODEL_WRITTEN, Example, Text, as_string, sentences, trimmed
+from augment_core.example import MODEL_WRITTEN, Example, sentences, trimmed
 from augment_core.methods.options import Option, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.xeda import insertion
@@ -16,6 +16,7 @@ from augment_core.resources.written.candidates import NewQuestions, NewSentences
 from augment_core.resources.written.checks import holds
 from augment_core.resources.written.questions import Question
 from augment_core.tasks import Task
+from augment_core.text.units import Text, as_string
 
 MODEL = Option(str, bool, "a model's Hub name or folder", is_input=True)
 _OPTIONS = {"k": whole_number(1, 100), "check": MODEL}

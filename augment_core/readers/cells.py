@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from augment_core.tags import parse_tag
+from augment_core.text.tags import parse_tag
 
 # Python's and NumPy's way of printing, which pandas and datasets write to CSV. NumPy leaves out the
 # commas, so Python's own parser would join neighbouring strings without a word.

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from augment_core.example import Span, Text
-from augment_core.tags import Scheme
+from augment_core.text.tags import Scheme
+from augment_core.text.units import Span, Text
 
 LONGEST_TEXT = 20_000_000  # characters
 LONGEST_LINE = 128 * 2**20

@@ -11,7 +11,7 @@ from augment_core.readers.model import (
     LONGEST_TEXT,
     BadRecordError,
 )
-from augment_core.words import count_words
+from augment_core.text.words import count_words
 
 
 def field(row: Any, name: str) -> Any:

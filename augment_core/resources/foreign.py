@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import as_string
 from augment_core.resources.spec import Supplies
+from augment_core.text.units import as_string
 
 # Common words of one language that are rare in English.
 _COMMON_WORDS = {

@@ -4,14 +4,15 @@ from array import array
 from collections.abc import Hashable, Iterator, Sequence
 
 from augment_core.draws import Draws
-from augment_core.example import Example, Range, Segment, Text, as_string, segments
-from augment_core.language import stop_words
+from augment_core.example import Example, Segment, segments
 from augment_core.plan import Kept, whole
 from augment_core.resources.foreign import note_language
 from augment_core.resources.originals import Originals
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.words import Words
-from augment_core.words import words_in
+from augment_core.text.language import stop_words
+from augment_core.text.units import Range, Text, as_string
+from augment_core.text.words import words_in
 
 TagKey = tuple[str | None, bool, bool]  # the entity's type; whether the token opens it; closes it
 _TRIES = 8

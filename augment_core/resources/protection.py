@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from augment_core.base.errors import excerpt
-from augment_core.example import Example, Span, as_string
+from augment_core.example import Example
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.words import SPACED_LETTER
+from augment_core.text.units import Span, as_string
+from augment_core.text.words import SPACED_LETTER
 
 NEGATIONS = "negations"
 _NEGATING_WORDS = (

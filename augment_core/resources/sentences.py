@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from augment_core.base.ragged import Ragged
-from augment_core.example import Text
 from augment_core.resources.foreign import note_language
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.text_table import TextTable
+from augment_core.text.units import Text
 
 
 class Sentences(TextTable):

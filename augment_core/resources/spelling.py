@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Text, as_string
-from augment_core.words import has_unspaced
+from augment_core.text.units import Text, as_string
+from augment_core.text.words import has_unspaced
 
 _CLITIC = re.compile(r"(?i)(?:['’](?:s|re|ve|ll|d|m)|n['’]t)$")
 _ABBREVIATION = re.compile(r"(?:[^\W\d]\.){2,}")

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from augment_core.example import Text, skip_space
-from augment_core.language import load_pipeline
+from augment_core.example import skip_space
+from augment_core.text.language import load_pipeline
+from augment_core.text.units import Text
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 # spaCy's tokenizer slows down quadratically on very long unbroken runs, so it sees at most this.

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from augment_core.example import Text
+from augment_core.text.units import Text
 
 # A single space between two visible characters. Tokenizers of the kinds below make no token
 # that reaches back over it, and what they make of the text after it depends on nothing before.

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from augment_core.example import Span
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.scoring.gold import Gold
+from augment_core.text.units import Span
 
 GUESS_NAME = re.compile(r"pred|guess|generated|hypothes", re.IGNORECASE)
 _LINES_LOOKED_AT = 2000

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError, plural
-from augment_core.example import Text
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import parse_tag
 from augment_core.tasks import TASKS, Task
-from augment_core.words import count_words
+from augment_core.text.tags import parse_tag
+from augment_core.text.units import Text
+from augment_core.text.words import count_words
 
 
 class Item(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError, excerpt
-from augment_core.example import Span
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
 from augment_core.scoring.matches import Matches, macro_f1, micro_scores, scores_by_label
 from augment_core.scoring.qa import exact_and_f1
 from augment_core.scoring.rouge import ROUGES, rouge_measure
-from augment_core.tags import decode
+from augment_core.text.tags import decode
+from augment_core.text.units import Span
 
 Numbers = tuple[Any, ...]  # scores from 0 to 1, or `Matches`
 Measure = Callable[[Item, Any], Numbers]  # a missing prediction is None

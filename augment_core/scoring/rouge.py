@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from augment_core.example import Example
 from augment_core.resources.splitter import load_splitter
-from augment_core.words import bare_words
+from augment_core.text.words import bare_words
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
@@ -14,7 +13,7 @@ class _AnyScript:
     """rouge-score's own tokenizer keeps only a to z, and gives two equal Russian texts 0."""
 
     def tokenize(self, text: str) -> list[str]:
-        return [text[start:end].lower() for start, end in bare_words(Example(text, (), ()))]
+        return [text[start:end].lower() for start, end in bare_words(text)]
 
 
 def rouge_measure(references: list[str], lang: str) -> Callable[[str, str], tuple[float, ...]]:

@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, Span
+from augment_core.example import Example
 from augment_core.readers.model import Record, Report
 from augment_core.rows import Rows
-from augment_core.tags import Scheme, decode, encode, parse_tag
 from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.tagging import with_tagging
+from augment_core.text.tags import Scheme, decode, encode, parse_tag
+from augment_core.text.units import Span
 
 _SPANS = pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string()}))
 _CELL_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from augment_core.corpus.store import Corpus, Tagging
 from augment_core.readers.model import Report
-from augment_core.tags import Scheme, encode, settle_scheme
+from augment_core.text.tags import Scheme, encode, settle_scheme
 
 
 def with_tagging(corpus: Corpus, report: Report) -> Corpus:

@@ -9,9 +9,10 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, Range, Text
+from augment_core.example import Example
 from augment_core.scoring.gold import Item
-from augment_core.tags import Scheme, decode, encode
+from augment_core.text.tags import Scheme, decode, encode
+from augment_core.text.units import Range, Text
 from augment_core.trial.learner import Learner, labelled_head
 from augment_core.trial.padding import IGNORED, Tensors
 from augment_core.trial.training import Training

@@ -14,7 +14,7 @@ from augment_core.base.errors import RunError, UsageError
 from augment_core.base.files import write_atomically
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
-from augment_core.tags import Scheme, encode
+from augment_core.text.tags import Scheme, encode
 
 SETTINGS = "trial.json"
 RESULT = "result.json"

@@ -9,10 +9,10 @@ from augment_core.corpus.store import Corpus
 from augment_core.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import encode
 from augment_core.tasks import TASKS, Task
+from augment_core.text.tags import encode
+from augment_core.text.words import count_words
 from augment_core.validate.findings import described, fault
-from augment_core.words import count_words
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from augment_core.base import json_text
 from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.example import Range, Span
-from augment_core.language import load_pipeline
-from augment_core.tags import decode
 from augment_core.tasks.spec import Columns, as_dicts
+from augment_core.text.language import load_pipeline
+from augment_core.text.tags import decode
+from augment_core.text.units import Range, Span
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.spec import Format, Target
 from augment_core.writers.tokens import tokenize

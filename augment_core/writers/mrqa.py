@@ -6,9 +6,9 @@ from typing import IO, Any
 
 from augment_core.base import json_text
 from augment_core.base.errors import DataError
-from augment_core.example import Range
-from augment_core.language import load_pipeline
 from augment_core.tasks.spec import Columns
+from augment_core.text.language import load_pipeline
+from augment_core.text.units import Range
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.passages import (
     Passage,

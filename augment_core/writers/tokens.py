@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from augment_core.example import Range
-from augment_core.language import load_pipeline
-from augment_core.words import MARKER, word_edges
+from augment_core.text.language import load_pipeline
+from augment_core.text.units import Range
+from augment_core.text.words import MARKER, word_edges
 
 # spaCy finds the words of these languages itself, although they are written without spaces.
 _SEGMENTED_BY_SPACY = ("ja", "th", "zh")

@@ -10,7 +10,7 @@ from augment_core.readers.containers.conll_layout import Table, find_table, is_t
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import is_type
+from augment_core.text.tags import is_type
 
 _SAMPLE = 20_000  # lines that settle the layout
 _LONG_SENTENCE = 200  # tokens

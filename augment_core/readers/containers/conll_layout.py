@@ -12,7 +12,7 @@ from augment_core.readers.containers import foreign
 from augment_core.readers.containers.conll_separators import Split, splits_to_try
 from augment_core.readers.model import OUR_COLUMNS, Layout
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import lack_prefixes, parse_tag
+from augment_core.text.tags import lack_prefixes, parse_tag
 
 _CHUNK_TYPES = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _HEADINGS = {

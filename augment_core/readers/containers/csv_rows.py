@@ -10,7 +10,7 @@ from augment_core.readers.containers import foreign, headers
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import ReadOptions
-from augment_core.tags import parse_tag
+from augment_core.text.tags import parse_tag
 
 _DELIMITERS = {"csv": ",;|", "tsv": "\t", None: "\t,;|"}  # by --input-format
 

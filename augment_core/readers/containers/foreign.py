@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from augment_core.tags import parse_tag
+from augment_core.text.tags import parse_tag
 
 _SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
 _BINARY = {

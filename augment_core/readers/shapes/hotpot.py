@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.base.errors import excerpt
-from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, UnusableRecordError
-from augment_core.words import find_word
+from augment_core.text.units import Range
+from augment_core.text.words import find_word
 
 
 def context(row: dict[str, Any], column: str) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.base.errors import excerpt
-from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
 from augment_core.readers.shapes.offsets import Offsets
+from augment_core.text.units import Range
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(a|an|the)\b")

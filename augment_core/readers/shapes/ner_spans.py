@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.base.errors import excerpt
-from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Report, Shape
 from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.ruler import Ruler
+from augment_core.text.units import Range
 
 _LABEL_KEYS = ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity")
 _EDGE_KEYS = {

@@ -5,13 +5,13 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
-from augment_core.example import Span
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape
 from augment_core.readers.shapes.ner_spans import edges_of, labels_of, listed_spans
 from augment_core.readers.shapes.ner_tokens import tokens_of
 from augment_core.readers.shapes.reading import Reading
-from augment_core.tags import Scheme, count_evidence, encode
+from augment_core.text.tags import Scheme, count_evidence, encode
+from augment_core.text.units import Span
 
 GLINER_COLUMNS = ("tokenized_text", "ner")
 

@@ -10,7 +10,7 @@ from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape, TokenColumn
 from augment_core.readers.shapes import kept
 from augment_core.readers.shapes.reading import Reading
-from augment_core.tags import (
+from augment_core.text.tags import (
     NO_PREFIX,
     Scheme,
     count_evidence,

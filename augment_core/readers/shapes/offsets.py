@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from augment_core.base.errors import excerpt, plural
-from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
 from augment_core.readers.options import OFFSET_UNITS, ReadOptions
 from augment_core.readers.shapes.ruler import Ruler
 from augment_core.readers.shapes.unit_evidence import OTHER_UNITS, UnitEvidence
+from augment_core.text.units import Range
 
 _REPAIR = "--repair-offsets moves each to the nearest occurrence"
 

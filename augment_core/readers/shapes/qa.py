@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from augment_core.base.errors import DataError, excerpt
-from augment_core.example import Range, Span
 from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape
 from augment_core.readers.shapes import hotpot, mrqa
 from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
+from augment_core.text.units import Range, Span
 
 _UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")
 _MRQA_ANSWERS = "detected_answers"

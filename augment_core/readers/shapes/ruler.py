@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from augment_core.example import Range
 from augment_core.readers import values
-from augment_core.words import word_edges
+from augment_core.text.units import Range
+from augment_core.text.words import word_edges
 
 
 class Ruler:

@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass
 
 from augment_core.base.errors import DataError, excerpt, plural
-from augment_core.example import Range
 from augment_core.readers import values
 from augment_core.readers.model import Report
 from augment_core.readers.options import OFFSET_UNITS
 from augment_core.readers.shapes.ruler import Ruler
+from augment_core.text.units import Range
 
 OTHER_UNITS = ("utf16", "bytes", "lf", "crlf", "tokens", "tokens-inclusive")
 _MANY = 5  # spans, which do not all fit by chance

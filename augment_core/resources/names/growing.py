@@ -6,7 +6,6 @@ from functools import cached_property
 
 from augment_core.base.progress import Unwatched
 from augment_core.example import Example
-from augment_core.language import stop_words
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat import ChatModel
 from augment_core.models.masked import MaskedModel
@@ -17,6 +16,7 @@ from augment_core.resources.names.masked import default_model, grow_with_masks
 from augment_core.resources.names.seeds import Seeds, find_seeds
 from augment_core.resources.spec import Supplies
 from augment_core.resources.spelling import spelling_of
+from augment_core.text.language import stop_words
 
 
 class Grower:

@@ -9,7 +9,7 @@ from augment_core.models.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.seeds import Seeds, draws_for, evenly, fault_of
-from augment_core.words import count_words
+from augment_core.text.words import count_words
 
 _NEW_PER_REPLY = 10  # of the 15 that are asked for
 _SHOWN = 6

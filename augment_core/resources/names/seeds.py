@@ -6,10 +6,10 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from augment_core.draws import Draws, row_seeds
-from augment_core.editable import editable
 from augment_core.example import Example, covered
 from augment_core.resources.spelling import Spelling, is_shouted, unshouted
-from augment_core.words import word_edges, words_in
+from augment_core.text.editable import editable
+from augment_core.text.words import word_edges, words_in
 
 _MOST_SEEDS = 60  # of a type
 _MOST_OUTSIDE = 300

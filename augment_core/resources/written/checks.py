@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from augment_core.example import Example
 from augment_core.models.spec import Reply
 from augment_core.resources.spelling import Spelling
-from augment_core.words import count_words, word_edges, words_in
+from augment_core.text.words import count_words, word_edges, words_in
 
 _LETTERS = re.compile(r"[^\W_]+")
 _STARTS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")

@@ -4,8 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from augment_core.draws import Draws, row_seeds
-from augment_core.example import Example, Range, sentences, trimmed
-from augment_core.language import stop_words
+from augment_core.example import Example, sentences, trimmed
 from augment_core.models.spec import Reply, Request
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import Supplies
@@ -13,7 +12,9 @@ from augment_core.resources.spelling import spelling_of
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.synonyms import built_in_table
 from augment_core.resources.written.checks import NameGuard, RejectedError, folded, holds
-from augment_core.words import MARKER
+from augment_core.text.language import stop_words
+from augment_core.text.units import Range
+from augment_core.text.words import MARKER
 
 # Small servers have room for about 4,000 tokens in all.
 LONGEST_SHOWN = 3000  # characters

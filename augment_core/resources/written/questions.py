@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, Range, as_string
+from augment_core.example import Example
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.spec import Reply
 from augment_core.resources import prompts
@@ -28,7 +28,8 @@ from augment_core.resources.written.proposals import (
     Proposer,
     check_kept,
 )
-from augment_core.words import count_words
+from augment_core.text.units import Range, as_string
+from augment_core.text.words import count_words
 
 _PASSAGE = 500  # characters; short ones spread the questions over a context
 _MAX_TOKENS = 160

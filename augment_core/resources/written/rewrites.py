@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from augment_core.example import Example, Range, as_string
+from augment_core.example import Example
 from augment_core.models.spec import Reply
 from augment_core.plan import Break
 from augment_core.resources import prompts
@@ -18,6 +18,7 @@ from augment_core.resources.written.checks import (
 )
 from augment_core.resources.written.locate import Part, Protected, rest_of
 from augment_core.resources.written.proposals import Proposal, Proposer, check_kept
+from augment_core.text.units import Range, as_string
 
 _PASSAGE = 1500  # characters
 # The least share of its source's words. A shorter document may not back its summary.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from augment_core.base.ragged import Ragged, bounds_of, expand_ranges
-from augment_core.example import Example, Range, Text, as_string
+from augment_core.text.units import Range, Text
 
 # Scripts written without spaces, where each character is a word: Thai, Lao, Tibetan, Myanmar,
 # Khmer, CJK punctuation, kana, Han and the full-width forms. The first and last of each block.
@@ -140,9 +140,8 @@ def letters_of(word: str) -> Range | None:
     return (start, end) if start < end else None
 
 
-def bare_words(example: Example) -> list[Range]:
+def bare_words(text: str) -> list[Range]:
     """The words down to their letters and digits, as a metric compares them."""
-    text = as_string(example.text)
     return [
         (start + letters[0], start + letters[1])
         for start, end in words_in(word_edges(text), 0, len(text))

@@ -2,8 +2,8 @@
 
 import re
 
-from augment_core.example import Range, Text
-from augment_core.words import MARKER, letters_of
+from augment_core.text.units import Range, Text
+from augment_core.text.words import MARKER, letters_of
 
 # Signs that are part of their word, unlike the punctuation of a sentence.
 _CURRENCY = "$¢-¥֏؋৳฿\u20a0-\u20c0"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from augment_core.example import Span
+from augment_core.text.units import Span
 
 _TAG = re.compile(r"([BIMELSU])(?:([-_])(\S.*))?|O", re.IGNORECASE)
 # An IO tag is just the type. Tags such as B:PER or PER-B are of some other scheme, not types.
