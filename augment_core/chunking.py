@@ -8,12 +8,12 @@ import numpy as np
 
 from augment_core.base.errors import plural
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, covered
 from augment_core.readers.model import Record, Report
 from augment_core.resources.protection import WordFinder
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.token_counts import TokenCounter
 from augment_core.resources.tokenizer import load_tokenizer
+from augment_core.rows.example import Example, covered
 from augment_core.settings import Settings
 from augment_core.text.units import Text
 from augment_core.text.words import count_words, word_edges

@@ -8,8 +8,8 @@ import numpy as np
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices
 from augment_core.corpus.store import Corpus
-from augment_core.draws import permutation
 from augment_core.readers.model import Report
+from augment_core.rows.draws import permutation
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
 

@@ -15,9 +15,9 @@ import pyarrow as pa
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices, Mask, Ragged
 from augment_core.corpus.blobs import Blobs, BlobWriter
-from augment_core.example import EDITED, Example
 from augment_core.readers.model import Layout, Record, TokenColumn
-from augment_core.rows import LABEL, Objects, Rows, objects
+from augment_core.rows.example import EDITED, Example
+from augment_core.rows.rows import LABEL, Objects, Rows, objects
 from augment_core.text.tags import Scheme
 from augment_core.text.units import Span, Text
 

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from augment_core.base.ragged import Indices
-from augment_core.draws import BatchDraws, row_seeds
 from augment_core.epoch.stage import Key, Stage
-from augment_core.example import Example
 from augment_core.job import Job, ReadyStep
-from augment_core.plan import Plans, collect
-from augment_core.render import render
-from augment_core.rows import Rows
+from augment_core.rows.draws import BatchDraws, row_seeds
+from augment_core.rows.example import Example
+from augment_core.rows.plan import Plans, collect
+from augment_core.rows.render import render
+from augment_core.rows.rows import Rows
 
 _BUDGET_TRIES = 8
 

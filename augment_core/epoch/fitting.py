@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from augment_core.base.ragged import Indices, Mask
-from augment_core.draws import BatchDraws, row_seeds
 from augment_core.epoch.stage import Key, Stage
-from augment_core.example import TOO_LONG, TRIMMED
 from augment_core.job import Job
 from augment_core.methods.cropping import Croppable
 from augment_core.methods.spec import Context
-from augment_core.plan import keep_ranges
-from augment_core.render import render
-from augment_core.rows import Rows
+from augment_core.rows.draws import BatchDraws, row_seeds
+from augment_core.rows.example import TOO_LONG, TRIMMED
+from augment_core.rows.plan import keep_ranges
+from augment_core.rows.render import render
+from augment_core.rows.rows import Rows
 
 Ranges = tuple[Indices, Indices]  # starts and ends
 # Whether each of some groups fits the budget, given a range for every tile.

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from augment_core.base.ragged import Indices
-from augment_core.draws import Draws, permutation
 from augment_core.epoch.fitting import smallest_crops
 from augment_core.epoch.stage import Key, RecentRows, Stage
 from augment_core.job import Job, ReadyStep
-from augment_core.plan import keep_ranges
 from augment_core.resources.partners import SAME_TEXT, Partners, Profile
-from augment_core.rows import Rows
+from augment_core.rows.draws import Draws, permutation
+from augment_core.rows.plan import keep_ranges
+from augment_core.rows.rows import Rows
 
 NOBODY = -1
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of, expand_ranges
-from augment_core.draws import BatchDraws, row_seeds
 from augment_core.epoch.fitting import Ranges, crop_closer
 from augment_core.epoch.grouping import NOBODY, Groups
 from augment_core.epoch.stage import Key, Stage
 from augment_core.job import Job, ReadyStep
-from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
-from augment_core.render import render
 from augment_core.resources.partners import marks_for
-from augment_core.rows import Rows, objects
+from augment_core.rows.draws import BatchDraws, row_seeds
+from augment_core.rows.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
+from augment_core.rows.render import render
+from augment_core.rows.rows import Rows, objects
 
 
 def join_stage(before: Stage, step: ReadyStep, job: Job, key: Key) -> Stage:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from augment_core.base.ragged import Indices
-from augment_core.rows import Rows
+from augment_core.rows.rows import Rows
 
 Key = tuple[object, ...]  # what a stage's draws derive from
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices
-from augment_core.draws import permutation
 from augment_core.methods.spec import Context, Method
 from augment_core.resources.spec import Resource, Supplies
+from augment_core.rows.draws import permutation
 from augment_core.tasks import Task
 
 _MOST_ADDED_ROWS = 10_000_000

@@ -5,7 +5,7 @@ import numpy as np
 from augment_core.base.ragged import Indices
 from augment_core.methods.spec import Context
 from augment_core.resources.words import Words
-from augment_core.rows import END, START, Rows
+from augment_core.rows.rows import END, START, Rows
 
 
 class Croppable:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from augment_core.example import covered, skip_space
-from augment_core.plan import Edit
+from augment_core.rows.example import covered, skip_space
+from augment_core.rows.plan import Edit
 from augment_core.text.units import Range, Span, Text
 
 

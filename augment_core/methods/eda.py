@@ -1,13 +1,13 @@
 """EDA's four word operations, kept away from protected spans."""
 
-from augment_core.draws import Draws
-from augment_core.example import Example, covered
 from augment_core.methods.deletion import deletions
 from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Edit, Plan, edited
 from augment_core.resources.synonyms import Synonyms
 from augment_core.resources.words import EditableWords, Words
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import Example, covered
+from augment_core.rows.plan import Edit, Plan, edited
 from augment_core.text.units import Range
 
 

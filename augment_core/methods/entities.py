@@ -1,15 +1,15 @@
 """The NER operations of Dai and Adel (2020), and mention replacement from lists of names."""
 
-from augment_core.draws import Draws
-from augment_core.example import Example, Segment, segments
 from augment_core.methods.options import INPUT_FILE, Option, one_of, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.written import MODEL
-from augment_core.plan import Edit, Entity, Kept, Plan, edited
 from augment_core.resources.inventory import Mentions, Tokens
 from augment_core.resources.names.tables import GrownNames, ListedNames, NameLists
 from augment_core.resources.protection import Protection
 from augment_core.resources.words import Words
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import Example, Segment, segments
+from augment_core.rows.plan import Edit, Entity, Kept, Plan, edited
 from augment_core.text.units import Range, Span, as_string
 from augment_core.text.words import words_in
 

@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 
-from augment_core.example import Example
 from augment_core.methods.spec import Context
 from augment_core.resources.text_table import TextTable
 from augment_core.resources.words import EditableWords
+from augment_core.rows.example import Example
 from augment_core.text.units import Range
 from augment_core.text.words import paired
 

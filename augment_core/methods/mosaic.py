@@ -3,12 +3,12 @@
 import numpy as np
 
 from augment_core.base.ragged import Indices
-from augment_core.draws import BatchDraws
 from augment_core.methods.cropping import Croppable
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Plans, keep_ranges
 from augment_core.resources.words import Words
-from augment_core.rows import Rows
+from augment_core.rows.draws import BatchDraws
+from augment_core.rows.plan import Plans, keep_ranges
+from augment_core.rows.rows import Rows
 
 
 def none(rows: Rows, draws: BatchDraws, context: Context) -> None:

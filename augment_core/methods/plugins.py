@@ -12,15 +12,15 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from augment_core.base.errors import TextmosaicError, UsageError
-from augment_core.draws import Draws
-from augment_core.example import Example
 from augment_core.methods import METHODS
 from augment_core.methods.options import Option
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.user_function import place_in, plan_with
-from augment_core.plan import Plan
 from augment_core.resources.sentences import SentencesOnDemand
 from augment_core.resources.words import EditableWords
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import Example
+from augment_core.rows.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
 

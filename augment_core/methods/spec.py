@@ -9,11 +9,11 @@ import numpy as np
 
 from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example, sentences
 from augment_core.methods.options import OPTIONS, Option
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import R, Resource
-from augment_core.rows import LABEL, Rows
+from augment_core.rows.example import Example, sentences
+from augment_core.rows.rows import LABEL, Rows
 from augment_core.tasks import Task
 from augment_core.text.units import Range, Span
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from augment_core.draws import Draws
-from augment_core.example import Example
 from augment_core.methods.free_words import free_words
 from augment_core.methods.options import one_of
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Edit, Plan, edited
 from augment_core.resources.words import EditableWords
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import Example
+from augment_core.rows.plan import Edit, Plan, edited
 from augment_core.text.units import as_string
 
 _QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from augment_core.base.ragged import Indices
-from augment_core.draws import Draws
-from augment_core.example import MODEL_WRITTEN, Example, sentences, trimmed
 from augment_core.methods.options import Option, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.xeda import insertion
-from augment_core.plan import Break, Kept, Piece, Plan, edited, whole
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.written.candidates import NewQuestions, NewSentences, Rewrites
 from augment_core.resources.written.checks import holds
 from augment_core.resources.written.questions import Question
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import MODEL_WRITTEN, Example, sentences, trimmed
+from augment_core.rows.plan import Break, Kept, Piece, Plan, edited, whole
 from augment_core.tasks import Task
 from augment_core.text.units import Text, as_string
 

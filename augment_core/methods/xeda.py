@@ -1,16 +1,16 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
 from augment_core.base.ragged import Ragged
-from augment_core.draws import BatchDraws, Draws
-from augment_core.example import Example, sentences, trimmed
 from augment_core.methods.deletion import deletions
 from augment_core.methods.spec import Context, Method
-from augment_core.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
 from augment_core.resources.partners import Partners
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.tokenizer import MaskToken
 from augment_core.resources.words import EditableWords
-from augment_core.rows import Rows
+from augment_core.rows.draws import BatchDraws, Draws
+from augment_core.rows.example import Example, sentences, trimmed
+from augment_core.rows.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
+from augment_core.rows.rows import Rows
 
 
 def masking(

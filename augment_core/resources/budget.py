@@ -7,15 +7,15 @@ from itertools import groupby
 import numpy as np
 
 from augment_core.base.ragged import Indices, Ragged
-from augment_core.example import Example
-from augment_core.plan import Plans
-from augment_core.render import render_texts
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable
 from augment_core.resources.token_counts import TokenCounter
 from augment_core.resources.tokenizer import Tokenizer
 from augment_core.resources.words import Words
-from augment_core.rows import Rows
+from augment_core.rows.example import Example
+from augment_core.rows.plan import Plans
+from augment_core.rows.render import render_texts
+from augment_core.rows.rows import Rows
 from augment_core.text.units import Text
 from augment_core.text.words import count_words
 

@@ -3,13 +3,13 @@
 from array import array
 from collections.abc import Hashable, Iterator, Sequence
 
-from augment_core.draws import Draws
-from augment_core.example import Example, Segment, segments
-from augment_core.plan import Kept, whole
 from augment_core.resources.foreign import note_language
 from augment_core.resources.originals import Originals
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.words import Words
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import Example, Segment, segments
+from augment_core.rows.plan import Kept, whole
 from augment_core.text.language import stop_words
 from augment_core.text.units import Range, Text, as_string
 from augment_core.text.words import words_in

@@ -5,10 +5,10 @@ from bisect import bisect_right
 import numpy as np
 
 from augment_core.base.ragged import Indices, Ragged, expand_ranges
-from augment_core.example import Example, Origin
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.rows import Rows
+from augment_core.rows.example import Example, Origin
+from augment_core.rows.rows import Rows
 from augment_core.text.units import Text
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from augment_core.base.errors import UsageError
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import Corpus
-from augment_core.draws import Draws
-from augment_core.example import EDITED, RISKY_PARTNER, Example
-from augment_core.plan import Kept
 from augment_core.resources.budget import Budget
 from augment_core.resources.originals import Originals
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.rows import Rows, objects
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import EDITED, RISKY_PARTNER, Example
+from augment_core.rows.plan import Kept
+from augment_core.rows.rows import Rows, objects
 from augment_core.text.units import as_string
 from augment_core.text.words import find_word
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from augment_core.base.errors import excerpt
-from augment_core.example import Example
 from augment_core.resources.spec import Resource, Supplies
+from augment_core.rows.example import Example
 from augment_core.text.units import Span, as_string
 from augment_core.text.words import SPACED_LETTER
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from augment_core.example import skip_space
+from augment_core.rows.example import skip_space
 from augment_core.text.language import load_pipeline
 from augment_core.text.units import Text
 

@@ -14,11 +14,11 @@ import orjson
 
 from augment_core.base.errors import UsageError, plural
 from augment_core.base.ragged import Ragged
-from augment_core.example import Example
 from augment_core.resources.foreign import foreign_texts
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable
 from augment_core.resources.words import find_editable
+from augment_core.rows.example import Example
 from augment_core.text.units import Range, Text, as_string
 from augment_core.text.words import paired
 

@@ -8,9 +8,9 @@ from augment_core.base.pool import parallel_map, workers_for
 from augment_core.base.ragged import Ragged
 from augment_core.corpus.blobs import BlobWriter
 from augment_core.corpus.store import Corpus
-from augment_core.example import EDITED, Example
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.rows import Rows
+from augment_core.rows.example import EDITED, Example
+from augment_core.rows.rows import Rows
 from augment_core.text.units import Text
 
 Find = Callable[[Sequence[Text]], Ragged]

@@ -7,7 +7,7 @@ import numpy as np
 from augment_core.base.ragged import Indices, Mask, Ragged
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable
-from augment_core.rows import END, START, Rows
+from augment_core.rows.rows import END, START, Rows
 from augment_core.text.editable import editable
 from augment_core.text.units import Text
 from augment_core.text.words import find_words, paired, words_in

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError
-from augment_core.draws import permutation
+from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold
 from augment_core.scoring.metrics import METRICS, Numbers, measure_all
 from augment_core.scoring.qa import normalize

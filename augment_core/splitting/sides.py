@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from augment_core.draws import Draws, permutation, row_seeds
+from augment_core.rows.draws import Draws, permutation, row_seeds
 from augment_core.splitting.groups import Group
 
 # What a side's faults cost, from the worst down. A label that is off by one costs about 1.

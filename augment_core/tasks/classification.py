@@ -9,7 +9,7 @@ from augment_core.base.errors import DataError
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record, Report
-from augment_core.rows import Rows
+from augment_core.rows.rows import Rows
 from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
 

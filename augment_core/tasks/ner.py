@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
 from augment_core.readers.model import Record, Report
-from augment_core.rows import Rows
+from augment_core.rows.example import Example
+from augment_core.rows.rows import Rows
 from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.tagging import with_tagging

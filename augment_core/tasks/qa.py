@@ -8,7 +8,7 @@ import pyarrow as pa
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record
-from augment_core.rows import LABEL, START, Rows
+from augment_core.rows.rows import LABEL, START, Rows
 from augment_core.tasks.spec import Columns, Task, list_column
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Mask, Ragged, bounds_of
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
 from augment_core.readers.model import Record, Report
-from augment_core.render import Protect
-from augment_core.rows import Rows
+from augment_core.rows.example import Example
+from augment_core.rows.render import Protect
+from augment_core.rows.rows import Rows
 from augment_core.text.units import Span
 
 # A batch of rows by column: Python lists for what methods change, Arrow arrays for the rest.

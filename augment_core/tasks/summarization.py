@@ -7,7 +7,7 @@ import pyarrow as pa
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record
-from augment_core.rows import Rows
+from augment_core.rows.rows import Rows
 from augment_core.tasks.spec import Columns, Task
 
 

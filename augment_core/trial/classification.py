@@ -7,7 +7,7 @@ from transformers import AutoModelForSequenceClassification
 
 from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
+from augment_core.rows.example import Example
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Item
 from augment_core.text.units import Text, as_string

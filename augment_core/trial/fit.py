@@ -13,8 +13,8 @@ import torch
 import transformers
 
 from augment_core.epoch.batches import epoch_of
-from augment_core.example import Example
 from augment_core.job import Job
+from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.trial.embeddings import only_used_embeddings
 from augment_core.trial.hardware import Hardware

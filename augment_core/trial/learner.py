@@ -7,7 +7,7 @@ import torch
 from transformers import AutoTokenizer
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
+from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.text.units import Text
 from augment_core.trial.padding import Tensors

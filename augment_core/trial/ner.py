@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
+from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.text.tags import Scheme, decode, encode
 from augment_core.text.units import Range, Text

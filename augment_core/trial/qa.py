@@ -8,7 +8,7 @@ from transformers import AutoModelForQuestionAnswering
 
 from augment_core.base.errors import RunError
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
+from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.text.units import Range
 from augment_core.trial.learner import Learner

@@ -7,9 +7,9 @@ import numpy as np
 
 from augment_core.base.errors import DataError, plural
 from augment_core.corpus.store import Corpus
-from augment_core.draws import permutation
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
+from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold, load_gold
 from augment_core.text.units import Text, as_string
 from augment_core.trial.request import Trial

@@ -5,7 +5,7 @@ from typing import Any
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
+from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.text.units import Text, as_string
 from augment_core.trial.learner import Learner

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from augment_core.base.errors import DataError
-from augment_core.example import Example
 from augment_core.readers.model import Layout
+from augment_core.rows.example import Example
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import Scheme, encode

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from augment_core.base.progress import Unwatched
-from augment_core.example import Example
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat import ChatModel
 from augment_core.models.masked import MaskedModel
@@ -16,6 +15,7 @@ from augment_core.resources.names.masked import default_model, grow_with_masks
 from augment_core.resources.names.seeds import Seeds, find_seeds
 from augment_core.resources.spec import Supplies
 from augment_core.resources.spelling import spelling_of
+from augment_core.rows.example import Example
 from augment_core.text.language import stop_words
 
 

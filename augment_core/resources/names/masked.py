@@ -12,12 +12,12 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from augment_core.base.progress import Progress
-from augment_core.draws import Draws
 from augment_core.models.masked import Guess, MaskedModel
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.likeness import Likeness
 from augment_core.resources.names.seeds import Seed, Seeds, draws_for, evenly, fault_of
 from augment_core.resources.spelling import Spelling, usual_case
+from augment_core.rows.draws import Draws
 from augment_core.text.units import Range
 from augment_core.text.words import word_edges, words_in
 

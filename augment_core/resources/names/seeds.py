@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from augment_core.draws import Draws, row_seeds
-from augment_core.example import Example, covered
 from augment_core.resources.spelling import Spelling, is_shouted, unshouted
+from augment_core.rows.draws import Draws, row_seeds
+from augment_core.rows.example import Example, covered
 from augment_core.text.editable import editable
 from augment_core.text.words import word_edges, words_in
 

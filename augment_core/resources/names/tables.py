@@ -5,10 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from augment_core.base.errors import plural
-from augment_core.draws import Draws
-from augment_core.example import MODEL_WRITTEN, Example, Segment
 from augment_core.models.cache import key_of
-from augment_core.plan import Entity, whole
 from augment_core.resources.foreign import note_language
 from augment_core.resources.inventory import Mentions
 from augment_core.resources.names.files import Lists, match_type, read_names, save_names
@@ -16,6 +13,9 @@ from augment_core.resources.names.growing import Grower
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.spelling import in_case_of, spelling_of, unshouted, usual_case
 from augment_core.resources.written.checks import by_reason
+from augment_core.rows.draws import Draws
+from augment_core.rows.example import MODEL_WRITTEN, Example, Segment
+from augment_core.rows.plan import Entity, whole
 
 
 class NameLists(Resource):

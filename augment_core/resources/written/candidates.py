@@ -10,7 +10,6 @@ import orjson
 
 from augment_core.base.errors import UsageError, plural
 from augment_core.base.progress import Unwatched
-from augment_core.example import Example
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.chat import ChatModel
 from augment_core.resources.spec import Resource, Supplies
@@ -24,6 +23,7 @@ from augment_core.resources.written.questions import (
 )
 from augment_core.resources.written.rewrites import Rewrite, propose_rewrites
 from augment_core.resources.written.sentences import propose_sentences
+from augment_core.rows.example import Example
 
 C = TypeVar("C")
 Propose = Callable[[Proposer, Example], list[Proposal]]

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from augment_core.example import Example
 from augment_core.resources.spelling import Spelling
 from augment_core.resources.written.checks import RejectedError
+from augment_core.rows.example import Example
 from augment_core.text.units import Range, Text
 from augment_core.text.words import is_word_edge
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from augment_core.draws import Draws, row_seeds
-from augment_core.example import Example, sentences, trimmed
 from augment_core.models.spec import Reply, Request
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import Supplies
@@ -12,6 +10,8 @@ from augment_core.resources.spelling import spelling_of
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.synonyms import built_in_table
 from augment_core.resources.written.checks import NameGuard, RejectedError, folded, holds
+from augment_core.rows.draws import Draws, row_seeds
+from augment_core.rows.example import Example, sentences, trimmed
 from augment_core.text.language import stop_words
 from augment_core.text.units import Range
 from augment_core.text.words import MARKER

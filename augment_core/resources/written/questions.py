@@ -7,7 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 from augment_core.corpus.store import Corpus
-from augment_core.example import Example
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.spec import Reply
 from augment_core.resources import prompts
@@ -28,6 +27,7 @@ from augment_core.resources.written.proposals import (
     Proposer,
     check_kept,
 )
+from augment_core.rows.example import Example
 from augment_core.text.units import Range, as_string
 from augment_core.text.words import count_words
 

@@ -4,9 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from augment_core.example import Example
 from augment_core.models.spec import Reply
-from augment_core.plan import Break
 from augment_core.resources import prompts
 from augment_core.resources.spelling import Spelling
 from augment_core.resources.written.checks import (
@@ -18,6 +16,8 @@ from augment_core.resources.written.checks import (
 )
 from augment_core.resources.written.locate import Part, Protected, rest_of
 from augment_core.resources.written.proposals import Proposal, Proposer, check_kept
+from augment_core.rows.example import Example
+from augment_core.rows.plan import Break
 from augment_core.text.units import Range, as_string
 
 _PASSAGE = 1500  # characters

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from augment_core.example import Example
 from augment_core.models.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.written.checks import RejectedError, check_script, holds, text_of
 from augment_core.resources.written.proposals import Proposal, Proposer
+from augment_core.rows.example import Example
 from augment_core.text.units import as_string
 from augment_core.text.words import count_words
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of
-from augment_core.example import EDITED, LONGEST_ROW, skip_space
-from augment_core.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
-from augment_core.rows import END, LABEL, START, Objects, Rows, objects
+from augment_core.rows.example import EDITED, LONGEST_ROW, skip_space
+from augment_core.rows.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
+from augment_core.rows.rows import END, LABEL, START, Objects, Rows, objects
 from augment_core.text.words import is_word_edge
 
 # Which of its row's spans a plan must preserve: none, the first answer, all of them, or their

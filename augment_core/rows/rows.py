@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from augment_core.base.ragged import Indices, Mask, Ragged
-from augment_core.example import EDITED, Example, Origin
+from augment_core.rows.example import EDITED, Example, Origin
 from augment_core.text.units import Span
 
 Objects = NDArray[np.object_]

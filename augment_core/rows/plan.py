@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from augment_core.base.ragged import Indices, bounds_of
-from augment_core.example import Example
-from augment_core.rows import Rows
+from augment_core.rows.example import Example
+from augment_core.rows.rows import Rows
 
 Kept = tuple[Example, int, int]  # a range of some example's text
 

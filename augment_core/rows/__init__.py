@@ -1,0 +1,1 @@
+"""Examples and batches of them, the plans that methods make, and the one renderer."""
