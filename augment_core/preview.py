@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from augment_core.epoch.batches import Epoch
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.rows.example import Example
 from augment_core.text.units import as_string
 

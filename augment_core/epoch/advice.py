@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.synonyms import Synonyms
 

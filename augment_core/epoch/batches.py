@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Indices
 from augment_core.epoch.chain import last_stage
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.rows.example import MODEL_WRITTEN, RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.rows.rows import Rows
 from augment_core.tasks.spec import Columns, as_dicts, list_column

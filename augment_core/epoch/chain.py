@@ -7,7 +7,7 @@ from augment_core.epoch.editing import edit_stage, edited_rows
 from augment_core.epoch.fitting import originals, within_budget
 from augment_core.epoch.joining import join_stage
 from augment_core.epoch.stage import Key, Stage
-from augment_core.job import Job, ReadyStep
+from augment_core.job.job import Job, ReadyStep
 from augment_core.rows.draws import permutation, row_seeds
 from augment_core.rows.rows import Rows
 

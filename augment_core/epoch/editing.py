@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from augment_core.base.ragged import Indices
 from augment_core.epoch.stage import Key, Stage
-from augment_core.job import Job, ReadyStep
+from augment_core.job.job import Job, ReadyStep
 from augment_core.rows.draws import BatchDraws, row_seeds
 from augment_core.rows.example import Example
 from augment_core.rows.plan import Plans, collect

@@ -7,7 +7,7 @@ import numpy as np
 
 from augment_core.base.ragged import Indices, Mask
 from augment_core.epoch.stage import Key, Stage
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.methods.cropping import Croppable
 from augment_core.methods.spec import Context
 from augment_core.rows.draws import BatchDraws, row_seeds

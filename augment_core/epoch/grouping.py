@@ -14,7 +14,7 @@ import numpy as np
 from augment_core.base.ragged import Indices
 from augment_core.epoch.fitting import smallest_crops
 from augment_core.epoch.stage import Key, RecentRows, Stage
-from augment_core.job import Job, ReadyStep
+from augment_core.job.job import Job, ReadyStep
 from augment_core.resources.partners import SAME_TEXT, Partners, Profile
 from augment_core.rows.draws import Draws, permutation
 from augment_core.rows.plan import keep_ranges

@@ -8,7 +8,7 @@ from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of, expand_ra
 from augment_core.epoch.fitting import Ranges, crop_closer
 from augment_core.epoch.grouping import NOBODY, Groups
 from augment_core.epoch.stage import Key, Stage
-from augment_core.job import Job, ReadyStep
+from augment_core.job.job import Job, ReadyStep
 from augment_core.resources.partners import marks_for
 from augment_core.rows.draws import BatchDraws, row_seeds
 from augment_core.rows.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from augment_core.epoch.batches import epoch_of
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.writers import Format, Target
 
 

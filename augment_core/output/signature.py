@@ -11,7 +11,7 @@ import orjson
 from augment_core import __version__
 from augment_core.base import json_text, manifest
 from augment_core.epoch.batches import COUNTS
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.output.export import Export
 from augment_core.output.shards import Receipt
 from augment_core.readers.model import HUB_PREFIX, Problem, Report

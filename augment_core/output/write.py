@@ -9,7 +9,7 @@ from augment_core.base.errors import RunError, UsageError
 from augment_core.base.pool import workers_for
 from augment_core.base.progress import Progress
 from augment_core.epoch.batches import epoch_size, schema_of
-from augment_core.job import Job, prepare
+from augment_core.job.job import Job, prepare
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.export import Export
 from augment_core.output.folder import write_folder

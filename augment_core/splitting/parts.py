@@ -10,9 +10,9 @@ import numpy as np
 
 from augment_core.base.errors import DataError, UsageError, excerpt, plural
 from augment_core.corpus.store import Corpus
-from augment_core.job import Job, make_job
+from augment_core.job.job import Job, make_job
+from augment_core.job.recipe import load_recipe
 from augment_core.readers.model import Report
-from augment_core.recipe import load_recipe
 from augment_core.settings import Settings
 from augment_core.splitting.groups import Group, find_groups
 from augment_core.splitting.reading import load_with_all_columns

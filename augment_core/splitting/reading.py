@@ -11,7 +11,7 @@ from typing import Any
 
 from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
-from augment_core.loading import load_corpus
+from augment_core.job.loading import load_corpus
 from augment_core.readers.model import STDIN, Report
 from augment_core.settings import Settings
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from augment_core.base.errors import plural
 from augment_core.epoch.batches import epoch_of
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.scoring.gold import Gold
 from augment_core.text.units import as_string
 

@@ -13,7 +13,7 @@ import torch
 import transformers
 
 from augment_core.epoch.batches import epoch_of
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.rows.example import Example
 from augment_core.scoring.gold import Item
 from augment_core.trial.embeddings import only_used_embeddings

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.trial import store
 from augment_core.trial.key import changed_settings
 from augment_core.trial.request import Trial

@@ -6,7 +6,7 @@ from typing import Any
 
 from augment_core.base.declare import declared, default_of
 from augment_core.corpus.store import Corpus
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.settings import Settings
 from augment_core.trial import store
 from augment_core.trial.training import Training

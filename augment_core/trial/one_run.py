@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.scoring.gold import Gold
 from augment_core.scoring.score import score
 from augment_core.trial import store

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import RunError
-from augment_core.loading import load_corpus
+from augment_core.job.loading import load_corpus
+from augment_core.job.recipe import load_recipe
 from augment_core.readers.model import Report
-from augment_core.recipe import load_recipe
 from augment_core.trial import checkpoint, race, saving, store
 from augment_core.trial.chart import draw_gains
 from augment_core.trial.compare import BASELINE, best, summarize

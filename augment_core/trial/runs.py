@@ -13,10 +13,10 @@ from augment_core.base.errors import plural
 from augment_core.base.pool import parallel_map
 from augment_core.corpus.store import Corpus
 from augment_core.epoch.batches import epoch_of
-from augment_core.job import make_job
+from augment_core.job.job import make_job
+from augment_core.job.recipe import Recipe, load_recipe
+from augment_core.job.sampling import take_sample
 from augment_core.readers.model import Report
-from augment_core.recipe import Recipe, load_recipe
-from augment_core.sampling import take_sample
 from augment_core.scoring.gold import Gold
 from augment_core.scoring.metrics import METRICS
 from augment_core.text.units import Text

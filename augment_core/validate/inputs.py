@@ -6,7 +6,7 @@ from typing import Any
 
 from augment_core.base.errors import DataError, plural
 from augment_core.corpus.store import Corpus
-from augment_core.loading import read_corpus
+from augment_core.job.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from augment_core.base.declare import declared
 from augment_core.epoch.batches import Epoch, schema_of
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.readers.options import ReadSettings
 from augment_core.splitting.parts import DEV_SIZE, held_out_sizes, make_split
 from augment_core.tasks.spec import Columns, as_dicts

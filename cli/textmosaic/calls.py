@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from augment_core.base.declare import declared
 from augment_core.base.errors import TextmosaicError, UsageError, plural, unknown
 from augment_core.epoch.advice import row_warnings
-from augment_core.job import Job, prepare
+from augment_core.job.job import Job, prepare
 from augment_core.methods import plugins
 from augment_core.readers.model import Report
 from augment_core.settings import Settings

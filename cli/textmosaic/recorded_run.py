@@ -15,8 +15,8 @@ import orjson
 from augment_core.base import manifest
 from augment_core.base.declare import declaration_of, declared, default_of, flag_of
 from augment_core.base.errors import DataError, UsageError, excerpt, unknown
+from augment_core.job.repeating import HASH_SUFFIX
 from augment_core.methods import METHODS
-from augment_core.repeating import HASH_SUFFIX
 from augment_core.resources.synonyms import STRICT
 from augment_core.settings import Settings
 

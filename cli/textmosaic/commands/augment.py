@@ -7,7 +7,7 @@ from augment_core.base import manifest
 from augment_core.base.errors import UsageError, plural
 from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import COUNTS
-from augment_core.job import Job
+from augment_core.job.job import Job
 from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_output
 from augment_core.output.signature import input_counts
 from augment_core.output.write import augment_to

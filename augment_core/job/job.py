@@ -13,11 +13,12 @@ from augment_core.base.progress import Progress
 from augment_core.base.ragged import Indices
 from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
-from augment_core.loading import load_corpus
+from augment_core.job.loading import load_corpus
+from augment_core.job.recipe import Recipe, Step, load_recipe
+from augment_core.job.repeating import check_repeat
+from augment_core.job.sampling import take_sample
 from augment_core.methods.spec import Context
 from augment_core.readers.model import Report
-from augment_core.recipe import Recipe, Step, load_recipe
-from augment_core.repeating import check_repeat
 from augment_core.resources.budget import Budget
 from augment_core.resources.inventory import Mentions, Tokens
 from augment_core.resources.originals import Originals
@@ -28,7 +29,6 @@ from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.tokenizer import Tokenizer
 from augment_core.resources.words import Words
 from augment_core.rows.example import LONGEST_ROW
-from augment_core.sampling import take_sample
 from augment_core.settings import Settings
 from augment_core.tasks import Task
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
-from augment_core.chunking import in_chunks
 from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.store import Corpus, store
+from augment_core.job.chunking import in_chunks
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.columns import ROLES
 from augment_core.readers.model import Report

@@ -1,0 +1,1 @@
+"""A request, resolved into a corpus and into steps with their resources."""
