@@ -92,7 +92,7 @@ def test_a_small_job_imports_nothing_heavy(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "pyarrow" in imported
     assert not imported & {"spacy", "datasets", "torch", "ray", "tokenizers", "openai", "openpyxl"}
-    assert not imported & {"augment_core.trial", "augment_core.scoring", "augment_core.validate"}
+    assert not imported & {"augment_core.trial", "augment_core.scoring", "augment_core.checking"}
 
 
 def test_quiet_leaves_only_results_warnings_and_errors(cli, tmp_path):

@@ -2,7 +2,7 @@
 
 import html
 
-from augment_core.preview import Stretch
+from augment_core.checking.preview import Stretch
 from textmosaic.preview_lines import LEGEND, Card, Line, is_new
 from textmosaic.terminal import escaped
 

@@ -3,7 +3,7 @@
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from augment_core.preview import Stretch, View
+from augment_core.checking.preview import Stretch, View
 
 LEGEND = [
     Stretch("removed", 0, True),

@@ -3,7 +3,7 @@
 from rich.table import Table
 from rich.text import Text
 
-from augment_core.preview import Stretch
+from augment_core.checking.preview import Stretch
 from textmosaic.preview_lines import LEGEND, Card, Line, is_new, letter
 from textmosaic.terminal import console, plain
 

@@ -2,10 +2,10 @@ from pathlib import Path
 from typing import Annotated
 
 from augment_core.base.errors import plural
+from augment_core.checking.preview import views
 from augment_core.job.job import prepare
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.single_file import open_output
-from augment_core.preview import views
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from textmosaic import options as shared

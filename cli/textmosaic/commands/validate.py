@@ -4,11 +4,11 @@ from typing import Annotated, Any
 from typer import Argument, Exit
 
 from augment_core.base.errors import UsageError, plural
+from augment_core.checking.findings import grouped
+from augment_core.checking.folder import check_folder, is_output_folder
+from augment_core.checking.inputs import check_input
 from augment_core.readers import hints_in
 from augment_core.settings import Settings
-from augment_core.validate.findings import grouped
-from augment_core.validate.folder import check_folder, is_output_folder
-from augment_core.validate.inputs import check_input
 from textmosaic import options as shared
 from textmosaic.terminal import console, is_quiet, say, say_json, table
 

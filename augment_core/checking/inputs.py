@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
+from augment_core.checking.findings import described, fault
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import read_corpus
 from augment_core.readers.model import Report
@@ -12,7 +13,6 @@ from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
 from augment_core.text.tags import encode
 from augment_core.text.words import count_words
-from augment_core.validate.findings import described, fault
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:

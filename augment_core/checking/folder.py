@@ -7,12 +7,12 @@ from typing import Any
 
 from augment_core.base import manifest
 from augment_core.base.errors import DataError, plural
+from augment_core.checking.findings import described, fault
 from augment_core.output.card import card_fault
 from augment_core.readers import read_records
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.sources import shard_input
-from augment_core.validate.findings import described, fault
 
 
 def is_output_folder(path: Path) -> bool:

@@ -1,1 +1,0 @@
-"""Checking an input, or an output folder against its manifest."""
