@@ -164,7 +164,7 @@ def reply_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def llm(reply_cache, monkeypatch):
     """A well-behaved server, an empty cache, and no waiting between tries."""
-    from augment_core.models import served
+    from augment_core.models.chat import served
 
     for kind, pauses in served._PAUSES.items():
         monkeypatch.setitem(served._PAUSES, kind, [0] * len(pauses))

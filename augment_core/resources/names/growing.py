@@ -6,7 +6,7 @@ from functools import cached_property
 
 from augment_core.base.progress import Unwatched
 from augment_core.models.cache import Cache, key_of
-from augment_core.models.chat import ChatModel
+from augment_core.models.chat.cached import ChatModel
 from augment_core.models.masked import MaskedModel
 from augment_core.models.pretrained import identity
 from augment_core.resources.names.files import Lists

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from augment_core.models.chat import ChatModel
-from augment_core.models.spec import Reply
+from augment_core.models.chat.cached import ChatModel
+from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.names.files import Lists
 from augment_core.resources.names.seeds import Seeds, draws_for, evenly, fault_of

@@ -11,7 +11,7 @@ import orjson
 from augment_core.base.errors import UsageError, plural
 from augment_core.base.progress import Unwatched
 from augment_core.models.answering import AnsweringModel
-from augment_core.models.chat import ChatModel
+from augment_core.models.chat.cached import ChatModel
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.written.checks import RejectedError, by_reason
 from augment_core.resources.written.proposals import Proposal, Proposer

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from augment_core.models.spec import Reply
+from augment_core.models.chat.spec import Reply
 from augment_core.resources.spelling import Spelling
 from augment_core.rows.example import Example
 from augment_core.text.words import count_words, word_edges, words_in

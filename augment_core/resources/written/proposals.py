@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from augment_core.models.spec import Reply, Request
+from augment_core.models.chat.spec import Reply, Request
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import Supplies
 from augment_core.resources.spelling import spelling_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from augment_core.corpus.store import Corpus
 from augment_core.models.answering import AnsweringModel
-from augment_core.models.spec import Reply
+from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.written.checks import (
     RejectedError,

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from augment_core.models.spec import Reply
+from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.spelling import Spelling
 from augment_core.resources.written.checks import (

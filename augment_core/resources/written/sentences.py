@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from augment_core.models.spec import Reply
+from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.written.checks import RejectedError, check_script, holds, text_of
 from augment_core.resources.written.proposals import Proposal, Proposer

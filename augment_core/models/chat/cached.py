@@ -6,10 +6,10 @@ from typing import Any
 from augment_core.base.errors import RunError, plural
 from augment_core.base.progress import Progress
 from augment_core.models.cache import Cache, key_of
-from augment_core.models.local import LocalModel
+from augment_core.models.chat.local import LocalModel
+from augment_core.models.chat.served import ServedModel
+from augment_core.models.chat.spec import Backend, Reply, Request
 from augment_core.models.pretrained import identity
-from augment_core.models.served import ServedModel
-from augment_core.models.spec import Backend, Reply, Request
 
 
 class ChatModel:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from augment_core.base.errors import RunError
+from augment_core.models.chat.spec import Reply, Request
 from augment_core.models.pretrained import load
-from augment_core.models.spec import Reply, Request
 
 _BATCH = 8
 _TOP_K = 40

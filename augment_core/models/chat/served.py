@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from augment_core.base.errors import RunError, UsageError, excerpt, require
-from augment_core.models.spec import Finish, Reply, Request
+from augment_core.models.chat.spec import Finish, Reply, Request
 
 _AT_ONCE = 8
 # Seconds between rounds of tries. Within a round, the openai package tries three times itself,

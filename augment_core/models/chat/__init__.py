@@ -1,0 +1,1 @@
+"""Models that write text, in this process or on a server."""
