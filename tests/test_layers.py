@@ -8,17 +8,25 @@ from support import ROOT
 # From the top down. The names on one line may import each other, if they close no circle.
 LAYERS = [
     {"textmosaic"},
-    {"trial", "scoring", "splitting", "preview", "validate"},
+    {"trial"},
+    {"learning"},
+    {"checking"},
+    {"scoring", "splitting"},
     {"output"},
     {"epoch"},
-    {"job", "loading", "chunking", "sampling", "recipe", "repeating"},
+    {"job"},
     {"methods"},
     {"resources"},
     {"models"},
     {"settings"},
-    {"writers", "tasks"},
+    {"writers"},
+    {"tasks"},
     {"corpus"},
     {"readers"},
+    {"rows"},
+    {"text"},
+    {"base"},
+    {"augment_core"},  # which holds only the version
 ]
 
 
@@ -47,11 +55,10 @@ def imports_of(name):
 
 
 def depth(name):
-    """A plain module at the top of augment_core lies below all the layers. A folder may not."""
     room = name.removeprefix("augment_core.").split(".")[0]
     listed = [number for number, layer in enumerate(LAYERS) if room in layer]
-    assert listed or not (ROOT / "augment_core" / room).is_dir(), f"give {room} a layer"
-    return listed[0] if listed else len(LAYERS)
+    assert listed, f"give {room} a layer"
+    return listed[0]
 
 
 def test_no_import_runs_up_the_layers():
