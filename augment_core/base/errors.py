@@ -2,12 +2,45 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import ModuleType
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    """An option that a message names, such as `Option("--on-error", "skip")`."""
+
+    flag: str
+    value: object = None
+
+    def __str__(self) -> str:
+        return self.flag if self.value is None else f"{self.flag} {self.value}"
+
+
+class Message(str):
+    """Text that holds its options as data. As a string, it reads as the command line has them.
+
+    Pass it on as a part of another message or error, since an f-string would lose the options.
+    """
+
+    parts: tuple[str | Option, ...]
+
+    def __new__(cls, *parts: "str | Option") -> "Message":
+        message = super().__new__(cls, "".join(map(str, parts)))
+        nested = (part.parts if isinstance(part, Message) else (part,) for part in parts)
+        message.parts = tuple(part for own in nested for part in own)
+        return message
+
+    def spelt(self, spell: Callable[[Option], str]) -> str:
+        return "".join(spell(part) if isinstance(part, Option) else part for part in self.parts)
 
 
 class TextmosaicError(Exception):
-    """Base of every error whose message is meant for the user."""
+    """Base of every error that is meant for the user. It takes the parts of a `Message`."""
+
+    def __init__(self, *parts: str | Option) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
 
 
 class UsageError(TextmosaicError, ValueError):

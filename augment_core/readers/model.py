@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from augment_core.base.errors import Message, Option
 from augment_core.text.tags import Scheme
 from augment_core.text.units import Span, Text
 
@@ -128,13 +129,13 @@ class Report:
     repaired: int = 0
     renamed: int = 0
 
-    def notify(self, notice: str) -> None:
-        if notice not in self.notices:
+    def notify(self, *parts: str | Option) -> None:
+        if (notice := Message(*parts)) not in self.notices:
             self.notices.append(notice)
 
-    def note(self, notice: str) -> None:
+    def note(self, *parts: str | Option) -> None:
         """A notice about the current file."""
-        self.notify(f"{self.files[-1].name}: {notice}")
+        self.notify(f"{self.files[-1].name}: ", *parts)
 
     def tally(self, noun: str, notice: str) -> None:
         """Count one more in the current file. Its notice gets the total, as in "3 spans", at {}."""
