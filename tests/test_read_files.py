@@ -99,6 +99,27 @@ def test_native_hotpot(convert, tmp_path):
     assert "1 unusable record" in result.err
 
 
+def test_hotpot_with_only_the_supporting_paragraphs(cli, tmp_path):
+    row = {
+        "_id": "h",
+        "question": "Where?",
+        "answer": "Rome",
+        "context": [["Bo", ["Bo sings."]], ["Other", ["Rome is old."]], ["Ada", ["In Rome."]]],
+        "supporting_facts": [["Ada", 0], ["Bo", 0]],
+    }
+    data = write_jsonl(tmp_path / "in", [row, row | {"_id": "y", "answer": "yes"}])
+    flags = ("--task", "qa", "--paragraphs", "supporting")
+    [made] = cli("augment", data, *flags, "--method", "none").rows
+    assert made["context"] == "Bo: Bo sings.\nAda: In Rome."
+    assert made["answers"] == {"text": ["Rome"], "answer_start": [22]}
+
+    predictions = write_jsonl(tmp_path / "predicted", [{"h": "Rome"}])
+    scored = cli("score", data, predictions, *flags, "--json", "--by-length")
+    assert (scored.json["examples"], scored.json["by_length"][0]["max_words"]) == (1, 6)
+    assert "left out 1 record" in scored.err
+    assert cli("score", data, predictions, "--task", "qa", "--json").json["examples"] == 2
+
+
 def test_ids_are_strings_positions_or_made_unique(convert, tmp_path):
     rows = [qa_row(0, "a", "a") | {"id": name} for name in ("007", 7, None, "007", "007")]
     result = convert(write_jsonl(tmp_path / "in", rows), "qa")

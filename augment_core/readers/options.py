@@ -149,6 +149,13 @@ class ReadSettings:
     repair_offsets: bool = setting(
         False, "Move a misplaced answer to its nearest occurrence.", READING
     )
+    paragraphs: str = setting(
+        "all",
+        "Of HotpotQA's paragraphs, keep all, or only the supporting ones, as MRQA does.",
+        READING,
+        metavar="WHICH",
+        tidy=lambda name: choose("choice of paragraphs", name, ("all", "supporting")),
+    )
     # What may be files that these settings were read from or name. No output may replace one.
     files: tuple[str, ...] = field(default=(), compare=False)
 

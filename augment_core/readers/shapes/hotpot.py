@@ -10,19 +10,30 @@ from augment_core.text.units import Range
 from augment_core.text.words import find_word
 
 
+def without_distractors(row: dict[str, Any], column: str) -> dict[str, Any]:
+    """The row with only its supporting paragraphs, in the file's order."""
+    titles = {title for title, _ in _facts(row)}
+    paragraphs = _pairs(row, column, "sentences")
+    supporting = [pair for pair in paragraphs if values.string(pair[0], "title") in titles]
+    if not supporting:
+        raise BadRecordError("none of its paragraphs is a supporting one")
+    return {**row, column: supporting}
+
+
+def check_is_span(answer: str) -> None:
+    if answer.lower() in ("yes", "no"):
+        raise UnusableRecordError("a yes/no question, whose answer is no span")
+
+
 def context(row: dict[str, Any], column: str) -> str:
-    """Every paragraph, distractors included, as a line that opens with its title."""
+    """Each paragraph as a line that opens with its title."""
     return values.string("".join(text for _, _, text in _parts(row, column)), column)
 
 
 def locate(row: dict[str, Any], column: str, answer: str) -> Range:
     """The answer's place in a supporting sentence, or else in a supporting paragraph."""
-    if answer.lower() in ("yes", "no"):
-        raise UnusableRecordError("a yes/no question, whose answer is no span")
-    facts = [
-        (values.string(title, "title"), values.integer(number, "sent_id"))
-        for title, number in _pairs(row, "supporting_facts", "sent_id")
-    ]
+    check_is_span(answer)
+    facts = _facts(row)
     sentences: list[Range] = []
     paragraphs: dict[str, Range] = {}
     text = ""
@@ -38,6 +49,14 @@ def locate(row: dict[str, Any], column: str, answer: str) -> Range:
                 if (at := find(text, answer, start, end)) >= 0:
                     return at, at + len(answer)
     raise BadRecordError(f"{excerpt(answer)} does not occur in a supporting paragraph")
+
+
+def _facts(row: dict[str, Any]) -> list[tuple[str, int]]:
+    """The supporting sentences, each by its paragraph's title and its number."""
+    return [
+        (values.string(title, "title"), values.integer(number, "sent_id"))
+        for title, number in _pairs(row, "supporting_facts", "sent_id")
+    ]
 
 
 def _parts(row: dict[str, Any], column: str) -> Iterator[tuple[str, int | None, str]]:

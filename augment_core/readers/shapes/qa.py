@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape
@@ -55,6 +55,9 @@ def shape(reading: Reading) -> Shape:
     is_hotpot = isinstance(reading.head[0].get(context), dict | list) and (
         "supporting_facts" in names or options.answers != "located"
     )
+    only_supporting = options.paragraphs == "supporting"
+    if only_supporting and not is_hotpot:
+        report.note(Option("--paragraphs", "supporting"), " is not used, since it is not HotpotQA.")
     checked = ""  # the last context: one text may have thousands of questions
 
     def text_of(row: dict[str, Any]) -> str:
@@ -80,6 +83,10 @@ def shape(reading: Reading) -> Shape:
 
     def parse(row: dict[str, Any]) -> Record:
         fields = values.text(row, question), values.optional_name(row, title)
+        if is_hotpot and only_supporting:
+            row = hotpot.without_distractors(row, context)
+            if options.answers == "listed":  # as in MRQA, a gold set has no yes/no questions
+                hotpot.check_is_span(values.text(row, answers))
         text = text_of(row)
         own_id = values.optional_name(row, id_) or None
         if options.answers != "located":
