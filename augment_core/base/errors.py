@@ -2,43 +2,77 @@
 
 import difflib
 import importlib
-from collections.abc import Callable, Iterable
+import shlex
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import NamedTuple
 
 
 class Option(NamedTuple):
-    """An option that a message names, such as `Option("--on-error", "skip")`."""
+    """An option that a message names. The Python API spells it as a keyword argument.
+
+    Option("--lang")                        --lang               `lang`
+    Option("--on-error", "skip")            --on-error skip      on_error="skip"
+    Option("--overwrite", True)             --overwrite          overwrite=True
+    Option("--column", {"text": "body"})    --column text=body   columns={"text": "body"}
+    """
 
     flag: str
     value: object = None
 
     def __str__(self) -> str:
-        return self.flag if self.value is None else f"{self.flag} {self.value}"
+        if self.value is None or self.value is True:
+            return self.flag
+        if self.value is False:
+            return self.flag.replace("--", "--no-", 1)
+        values = self.value if isinstance(self.value, list | tuple) else [self.value]
+        if isinstance(self.value, Mapping):
+            values = [f"{key}={value}" for key, value in self.value.items()]
+        return " ".join(f"{self.flag} {shlex.quote(str(value))}" for value in values)
+
+
+# What a message is made of. An error stands for its own message.
+Part = str | Option | BaseException
 
 
 class Message(str):
     """Text that holds its options as data. As a string, it reads as the command line has them.
 
-    Pass it on as a part of another message or error, since an f-string would lose the options.
+    The options survive `+`, `Message(", ").join(...)` and use as a part, but not an f-string.
     """
 
     parts: tuple[str | Option, ...]
 
-    def __new__(cls, *parts: "str | Option") -> "Message":
+    def __new__(cls, *parts: Part) -> "Message":
         message = super().__new__(cls, "".join(map(str, parts)))
-        nested = (part.parts if isinstance(part, Message) else (part,) for part in parts)
-        message.parts = tuple(part for own in nested for part in own)
+        message.parts = tuple(own for part in parts for own in _parts_of(part))
         return message
+
+    def __add__(self, other: Part) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: Part) -> "Message":
+        return Message(other, self)
+
+    def join(self, parts: Iterable[Part]) -> "Message":
+        return Message(*[one for part in parts for one in (self, part)][1:])
 
     def spelt(self, spell: Callable[[Option], str]) -> str:
         return "".join(spell(part) if isinstance(part, Option) else part for part in self.parts)
 
 
+def _parts_of(part: Part) -> tuple[str | Option, ...]:
+    if isinstance(part, TextmosaicError):
+        part = part.message
+    if isinstance(part, Message):
+        return part.parts
+    return (part if isinstance(part, Option) else str(part),)
+
+
 class TextmosaicError(Exception):
     """Base of every error that is meant for the user. It takes the parts of a `Message`."""
 
-    def __init__(self, *parts: str | Option) -> None:
+    def __init__(self, *parts: Part) -> None:
         self.message = Message(*parts)
         super().__init__(self.message)
 
@@ -55,15 +89,15 @@ class RunError(TextmosaicError, RuntimeError):
     """The run could not start or finish."""
 
 
-def unknown(kind: str, given: str, valid: Iterable[str]) -> UsageError:
+def unknown(kind: str | Option, given: str, valid: Iterable[str]) -> UsageError:
     """An error for a mistyped name that suggests the nearest valid one."""
     names = list(valid)
     nearest = difflib.get_close_matches(given.lower(), names, n=1, cutoff=0.5)
     suggestion = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return UsageError(f"Unknown {kind} {given!r}.{suggestion} Choose from: {', '.join(names)}.")
+    return UsageError("Unknown ", kind, f" {given!r}.{suggestion} Choose from: {', '.join(names)}.")
 
 
-def choose(kind: str, given: str, valid: Iterable[str]) -> str:
+def choose(kind: str | Option, given: str, valid: Iterable[str]) -> str:
     """The valid name that `given` spells, in any letter case."""
     names = list(valid)
     if (name := given.strip().lower()) not in names:
@@ -71,14 +105,15 @@ def choose(kind: str, given: str, valid: Iterable[str]) -> str:
     return name
 
 
-def require(module: str, extra: str, purpose: str) -> ModuleType:
+def require(module: str, extra: str, purpose: str | Option) -> ModuleType:
     """Import an optional dependency, or say which extra brings it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
         raise UsageError(
-            f"{purpose} needs the '{extra}' extra ({error}). "
-            f'In the textmosaic folder, run: pip install ".[{extra}]"'
+            purpose,
+            f" needs the '{extra}' extra ({error}). "
+            f'In the textmosaic folder, run: pip install ".[{extra}]"',
         ) from error
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from augment_core.base.declare import declared
-from augment_core.base.errors import TextmosaicError, UsageError, plural, unknown
+from augment_core.base.errors import Message, Option, TextmosaicError, UsageError, plural, unknown
 from augment_core.epoch.advice import row_warnings
 from augment_core.job.job import Job, prepare
 from augment_core.methods import plugins
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
 else:
     Options = TypedDict("Options", {**_OPTIONS, "config": str | os.PathLike[str]}, total=False)
 
-_OTHER_KEYWORDS = ("config", "dev", "test", "group")
-
 
 class TextmosaicWarning(UserWarning):
     """A notice that the command would print, such as a count of skipped records."""
@@ -47,7 +45,7 @@ def naming_keywords() -> Iterator[None]:
     try:
         yield
     except TextmosaicError as error:
-        error.args = (in_keywords(str(error), _OTHER_KEYWORDS),)
+        error.args = (in_keywords(error.message),)
         # The errors behind it are mostly ours too, and would show the flags again.
         while isinstance(error.__cause__, TextmosaicError):
             error.__cause__ = error.__cause__.__cause__
@@ -57,7 +55,7 @@ def naming_keywords() -> Iterator[None]:
 def warn(notices: Iterable[str]) -> None:
     """For a public function to call, so that each warning points at the line of its caller."""
     for notice in notices:
-        warnings.warn(in_keywords(notice, _OTHER_KEYWORDS), TextmosaicWarning, stacklevel=3)
+        warnings.warn(in_keywords(notice), TextmosaicWarning, stacklevel=3)
 
 
 def with_config(
@@ -75,7 +73,9 @@ def with_config(
         values |= config.provenance(given)
     for name in ("task", "method"):
         if name in allowed and name not in values:
-            raise UsageError(f"Give --{name}, or a --config that has it.")
+            raise UsageError(
+                "Give ", Option(f"--{name}"), ", or a ", Option("--config"), " that has it."
+            )
     return values
 
 
@@ -94,8 +94,8 @@ def prepare_job(data: Data, keywords: Mapping[str, Any]) -> tuple[Job, list[str]
 def row_notices(job: Job, counts: Counter[str]) -> list[str]:
     notices = row_warnings(job, counts)
     if counts["too_long"]:
+        rows = f"{counts['too_long']:,} of {plural(counts['rows'], 'row')}"
         notices.append(
-            f"{counts['too_long']:,} of {plural(counts['rows'], 'row')} cannot fit --max-length, "
-            "and stand unchanged."
+            Message(f"{rows} cannot fit ", Option("--max-length"), ", and stand unchanged.")
         )
     return notices

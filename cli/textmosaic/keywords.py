@@ -1,5 +1,6 @@
 """Settings as keywords: checking values that no flag has parsed, and rewording messages."""
 
+import json
 import os
 import re
 import typing
@@ -11,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from augment_core.base.declare import declaration_of, declared, flag_of
-from augment_core.base.errors import UsageError, excerpt
+from augment_core.base.errors import Message, Option, UsageError, excerpt
 from augment_core.settings import Settings
 
 _BY_FLAG = {flag_of(one): one for one in declared(Settings).values()}
 # A config's key is a flag's name or a keyword. Where the two differ, both mean the setting.
 _KEY_FOR_NAME = {
     "inputs": "input",
+    "o": "output",
     **{flag[2:].replace("-", "_"): one.name for flag, one in _BY_FLAG.items()},
 }
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
@@ -66,11 +68,26 @@ def _checked(field: Field[Any], value: Any) -> Any:
         if fits and not isinstance(value, str | Mapping):
             value = [str(item) for item in value]
     if not fits:
-        raise UsageError(f"{flag_of(field)} takes {expected}, not {excerpt(value)}.")
+        raise UsageError(Option(flag_of(field)), f" takes {expected}, not {excerpt(value)}.")
     return value
 
 
-def in_keywords(message: str, others: Collection[str] = ()) -> str:
+def in_keywords(message: str) -> str:
+    """A message with `on_error="skip"` where the command would say --on-error skip."""
+    return _reworded(Message(message).spelt(_as_keyword), ("config", "dev", "test", "group"))
+
+
+def _as_keyword(option: Option) -> str:
+    name, value = key_for(option.flag.lstrip("-")), option.value
+    if value is None:
+        return f"`{name}`"
+    if name == "columns" and isinstance(value, str):
+        value = dict([value.partition("=")[::2]])
+    spelt = value if isinstance(value, bool) else json.dumps(value, ensure_ascii=False, default=str)
+    return f"{name}={spelt}"
+
+
+def _reworded(message: str, others: Collection[str] = ()) -> str:
     """A message with `on_error="skip"` where it said --on-error skip.
 
     `others` are the function's keywords that are no settings.
