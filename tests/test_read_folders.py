@@ -94,3 +94,37 @@ def test_lists_under_keys_are_classes_or_columns_as_the_user_says(indent, lay_ou
     ]
     columns = ("--column", "text=greet", "--column", "label=leave")
     assert pairs(convert(path, "classification", *columns))[1] == ("hello", "see you")
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels"),
+    [("{}_text.txt", "{}_labels.txt"), ("X_{}.txt", "y_{}.txt"), ("{}.text", "{}.label")],
+)
+def test_a_file_of_texts_brings_in_its_file_of_labels(texts, labels, lay_out, convert):
+    folder = lay_out(
+        {
+            texts.format("train"): "so glad, at last \nnot again\n",
+            labels.format("train"): "1\n0\n",
+            texts.format("val"): "fine\n",
+            labels.format("val"): "1\n",
+            "mapping.txt": "1\tglad\n0\tcross\n",
+        }
+    )
+    train = [("so glad, at last", 1), ("not again", 0)]
+    for name in ("", texts.format("train"), labels.format("train")):
+        assert pairs(convert(folder / name, "classification")) == train
+    assert pairs(convert(folder, "classification", "--split", "dev")) == [("fine", 1)]
+
+
+def test_labels_can_be_named_by_lines_of_a_number_and_a_name(lay_out, convert):
+    files = {"text.txt": "hooray\nugh\n", "labels.txt": "glad\ncross\n"}
+    folder = lay_out({**files, "mapping.txt": "1\tglad\n0\tcross\n"})
+    result = convert(folder, "classification", "--labels", folder / "mapping.txt")
+    assert pairs(result) == [("hooray", 1), ("ugh", 0)]
+
+
+def test_words_beside_tags_must_be_in_step(lay_out, convert):
+    folder = lay_out({"a.words.txt": "see Oslo\n", "a.tags.txt": "O B-LOC\n"})
+    assert convert(folder, "ner").rows[0]["ner_tags"] == ["O", "B-LOC"]
+    lay_out({"a.tags.txt": "O B-LOC\nO\n"})
+    assert "a.words.txt has 1 line, a.tags.txt has 2 lines" in convert(folder, "ner").err

@@ -43,14 +43,16 @@ def files_of_split(folder: Path, options: ReadOptions, report: Report) -> tuple[
     else:
         split, paths = "", found
     if options.task == "classification" and not options.input_format:
-        _refuse_class_folders(found)
-    paths = _of_one_kind(paths, folder)
+        _refuse_class_folders(found, options)
+    paths = _of_one_kind(paths, folder, options)
     if len(found) > 1:
         others = ""
         if len(by_split) > 1 and not options.split:
             others = f"; {options.split_flag} picks another split"
         report.notify(f"{folder}: read {_listing(paths, folder)}{others}.")
-    return split, paths
+    # A file of texts brings in its labels, and is the better name for the two.
+    labels = {file for path in paths for file in [*in_step.pair_of(path, options).values()][1:]}
+    return split, [path for path in paths if path not in labels] or paths
 
 
 def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
@@ -83,8 +85,8 @@ def _named(split: str, folder: Path, paths: list[Path]) -> list[Path]:
     return [path for path in paths if pattern.search(path.relative_to(folder).as_posix())]
 
 
-def _refuse_class_folders(paths: list[Path]) -> None:
-    if any(_kind(path) in _DATA_KINDS for path in paths):
+def _refuse_class_folders(paths: list[Path], options: ReadOptions) -> None:
+    if any(_kind(path, options) in _DATA_KINDS for path in paths):
         return
     folders = {path.parent.name for path in paths if not is_split(path.parent.name)}
     if len(folders) > 1:
@@ -94,9 +96,9 @@ def _refuse_class_folders(paths: list[Path]) -> None:
         )
 
 
-def _of_one_kind(paths: list[Path], folder: Path) -> list[Path]:
+def _of_one_kind(paths: list[Path], folder: Path, options: ReadOptions) -> list[Path]:
     """Files of two kinds are more likely the same data twice than two halves of it."""
-    kinds = {path: _kind(path) for path in paths}
+    kinds = {path: _kind(path, options) for path in paths}
     paths = [path for path in paths if kinds[path] in _DATA_KINDS] or paths
     if not paths:
         raise DataError("the folder holds no data files.")
@@ -108,10 +110,10 @@ def _of_one_kind(paths: list[Path], folder: Path) -> list[Path]:
     return paths
 
 
-def _kind(path: Path) -> str:
+def _kind(path: Path, options: ReadOptions) -> str:
     if path.is_dir():
         return "folder"
-    if in_step.pair_of(path):
+    if in_step.pair_of(path, options):
         return "pair"
     suffix = Path(_COMPRESSED.sub("", path.name.lower())).suffix
     return ".json" if suffix in (".jsonl", ".ndjson") else suffix

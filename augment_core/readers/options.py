@@ -75,6 +75,8 @@ def _labels_in(given: str) -> tuple[str, ...]:
     try:
         text = Path(given).read_text(encoding="utf-8-sig").strip()
         names = orjson.loads(text) if text[:1] in "[{" else re.split(r"\s*[,\n]\s*", text)
+        if isinstance(names, list) and all(str(name).count("\t") == 1 for name in names):
+            names = dict(name.split("\t") for name in names)  # lines of a number and its name
         if isinstance(names, dict):
             names = names.get("id2label", names)
             pairs = names.items() if "0" in names else ((at, name) for name, at in names.items())

@@ -80,8 +80,8 @@ def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[
             yield tables.read_data(data, options, report)
     elif not options.input_format and in_step.is_seq(path):
         yield in_step.read_seq(path, options, report)
-    elif not options.input_format and (pair := in_step.pair_of(path)):
-        yield in_step.read_pair(*pair, options, report)
+    elif pair := in_step.pair_of(path, options):
+        yield in_step.read_pair(pair, options, report)
     elif is_folder or (path.suffix == brat.SUFFIX and not options.input_format):
         yield brat.read_brat(path, options, report)
     else:

@@ -1,15 +1,26 @@
-"""Files in step, with a line for each example: seq.in, seq.out and label, or source and target."""
+"""Files in step: each holds one column, with a line for each example."""
 
 import os
+import re
 from pathlib import Path
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, Option, plural
 from augment_core.readers.containers.lines import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
 
 _SEQ_COLUMNS = {"seq.in": "text", "seq.out": "slots", "label": "label"}
-_PAIRED_SUFFIXES = ((".source", ".target"), (".src", ".tgt"))
+# The names of a pair differ in one word, as train_text.txt and train_labels.txt do.
+# That word gives each file's column.
+_TEXT_WORDS = {
+    **dict.fromkeys(("text", "texts", "sentences", "words", "tokens", "x"), "text"),
+    **dict.fromkeys(("source", "src", "documents", "articles"), "document"),
+}
+_LABEL_WORDS = {
+    **dict.fromkeys(("label", "labels", "y"), "label"),
+    **dict.fromkeys(("tags",), "tags"),
+    **dict.fromkeys(("target", "tgt", "summary", "summaries"), "summary"),
+}
 
 
 def is_seq(path: Path) -> bool:
@@ -18,33 +29,41 @@ def is_seq(path: Path) -> bool:
 
 
 def read_seq(path: Path, options: ReadOptions, report: Report) -> Source:
-    folder = _seq_folder(path)
-    needed = ("seq.in", "seq.out" if options.task == "ner" else "label")
-    files = {
-        column: folder / name
-        for name, column in _SEQ_COLUMNS.items()
-        if name in needed or (folder / name).exists()
-    }
-    return _read("seq.in files", files, options, report)
+    files = {column: _seq_folder(path) / name for name, column in _SEQ_COLUMNS.items()}
+    present = {column: file for column, file in files.items() if file.exists()}
+    return _read("seq.in files", present, options, report)
 
 
-def pair_of(path: Path) -> tuple[Path, Path] | None:
-    """The files of documents and of their summaries, if this is one of two such."""
-    for suffixes in _PAIRED_SUFFIXES:
-        if path.suffix in suffixes:
-            source, target = map(path.with_suffix, suffixes)
-            return (source, target) if _is_file(source) and _is_file(target) else None
-    return None
+def pair_of(path: Path, options: ReadOptions) -> dict[str, Path]:
+    """The file of texts and the file of labels, by column, if this is one of two such."""
+    if options.input_format:
+        return {}
+    for word in re.finditer("[A-Za-z]+", path.name):
+        is_plain = path.suffix.lower() in ("", ".txt") or path.suffix == f".{word[0]}"
+        if is_plain and word[0].lower() in _TEXT_WORDS | _LABEL_WORDS:
+            texts, labels = (_renamed(path, word, words) for words in (_TEXT_WORDS, _LABEL_WORDS))
+            pair = texts | labels
+            is_setting = any(Path(name) in pair.values() for name in options.files)  # --labels
+            if len(texts) == len(labels) == 1 and not is_setting:
+                return pair
+    return {}
 
 
-def read_pair(source: Path, target: Path, options: ReadOptions, report: Report) -> Source:
-    if options.task != "summarization":
-        raise DataError(
-            f"{source.name} and {target.name} are files in step, which are read only for "
-            "--task summarization. To read one by itself, give --input-format."
-        )
-    files = {"document": source, "summary": target}
-    return _read("source and target files", files, options, report)
+def read_pair(files: dict[str, Path], options: ReadOptions, report: Report) -> Source:
+    source = _read("files in step", files, options, report)
+    return source._replace(is_table="label" in files)  # so that 0 and 1 are read as integers
+
+
+def _renamed(path: Path, word: re.Match[str], columns: dict[str, str]) -> dict[str, Path]:
+    """The file whose name has one of these words in the place of `word`, by its column."""
+    if column := columns.get(word[0].lower()):
+        return {column: path}
+    for other, column in columns.items():
+        for spelt in (other, other.capitalize(), other.upper()):
+            file = path.with_name(path.name[: word.start()] + spelt + path.name[word.end() :])
+            if _is_file(file):
+                return {column: file}
+    return {}
 
 
 def _read(name: str, files: dict[str, Path], options: ReadOptions, report: Report) -> Source:
@@ -52,7 +71,11 @@ def _read(name: str, files: dict[str, Path], options: ReadOptions, report: Repor
     lines = {path: _stripped(lines_of_part(path, options, report)) for path in files.values()}
     if len(set(map(len, lines.values()))) > 1:
         counts = (f"{path.name} has {plural(len(one), 'line')}" for path, one in lines.items())
-        raise DataError(f"its files are not in step: {', '.join(counts)}.")
+        raise DataError(
+            f"its files are not in step: {', '.join(counts)}. To read one by itself, give ",
+            Option("--input-format"),
+            ".",
+        )
     rows = (
         Row(f"line {number}", dict(zip(files, cells, strict=True)))
         for number, cells in enumerate(zip(*lines.values(), strict=True), 1)
