@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,9 @@ from augment_core.base.declare import (
     declared,
     setting,
 )
-from augment_core.base.errors import UsageError
+from augment_core.base.errors import UsageError, choose
 from augment_core.readers.options import ReadOptions, ReadSettings
-from augment_core.tasks import TASKS
+from augment_core.tasks import TASKS, read_options
 
 MOST_EPOCHS = 10_000
 _FILE_NAME = re.compile(r"[^,]*\.(txt|csv|tsv|list)", re.IGNORECASE)  # a missing one is no word
@@ -62,6 +62,13 @@ def _protected_words(given: str | Iterable[str]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(ReadSettings):
+    task: str = setting(
+        MISSING,
+        f"One of {', '.join(TASKS)}.",
+        COMMON,
+        metavar="TASK",
+        tidy=lambda name: choose("task", name, TASKS),
+    )
     method: str = setting(
         "none",
         "Steps joined by +, such as mosaic or masking+xrd:alpha=0.3. See: textmosaic methods.",
@@ -162,6 +169,9 @@ class Settings(ReadSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        # Making the options also checks that the roles and the input format suit the task.
+        columns = self.reading.schema.with_known_roles(self.task, self.columns)
+        object.__setattr__(self, "columns", columns)
         if self.per_label and self.sample:
             raise UsageError("--sample and --per-label both choose a subset. Give one of them.")
         if self.per_label and TASKS[self.task].label_noun is None:
@@ -197,4 +207,4 @@ class Settings(ReadSettings):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(**{name: getattr(self, name) for name in declared(ReadSettings)})
+        return read_options(**{name: getattr(self, name) for name in declared(ReadSettings)})

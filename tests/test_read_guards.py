@@ -11,7 +11,7 @@ import textmosaic
 from augment_core.readers import read_records, values
 from augment_core.readers.containers import csv_rows, opening
 from augment_core.readers.model import Report
-from augment_core.readers.options import ReadOptions
+from augment_core.tasks import read_options
 from support import SAMPLES, run_process, write_jsonl
 
 ROW = {"text": "Ada saw Rome", "label": "a"}
@@ -100,7 +100,7 @@ def test_our_own_folder_with_a_cut_shard_is_refused(convert, tmp_path):
 
 def test_a_file_that_changes_while_it_is_read_is_refused(tmp_path):
     path = write_jsonl(tmp_path / "in", [ROW] * 5000)
-    records = read_records([path], ReadOptions(task="classification"), Report())
+    records = read_records([path], read_options("classification"), Report())
     next(records)
     write_jsonl(path, [ROW] * 2000)
     with pytest.raises(textmosaic.DataError, match="changed while it was read"):
@@ -138,7 +138,7 @@ def test_a_context_is_checked_once_for_all_its_questions(monkeypatch):
     )
     questions = [{"question": "?", "answers": [{"text": "é", "answer_start": 0}]}] * 50
     rows = [{"context": context, "qas": questions}]
-    assert len(list(read_records([rows], ReadOptions(task="qa"), Report()))) == 50
+    assert len(list(read_records([rows], read_options("qa"), Report()))) == 50
     assert checked.count("context") == 1
 
 

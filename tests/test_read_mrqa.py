@@ -4,7 +4,7 @@ import pytest
 
 from augment_core.readers import read_records
 from augment_core.readers.model import Report
-from augment_core.readers.options import ReadOptions
+from augment_core.tasks import read_options
 from support import write_jsonl
 
 CONTEXT = "A well-known café in New York sold 1,500 ice creams. It is well known."
@@ -41,6 +41,6 @@ def test_a_span_that_has_slipped_is_still_caught(convert, tmp_path):
 
 
 def test_accepted_answers_are_carried_for_the_mrqa_writer():
-    options = ReadOptions(task="qa", keep_layout=True)
+    options = read_options("qa", keep_layout=True)
     [record] = read_records([[passage("NYC", "New York")]], options, Report())
     assert record.kept == {"accepted_answers": ["NYC", "x"]}

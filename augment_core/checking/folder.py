@@ -11,8 +11,8 @@ from augment_core.checking.findings import described, fault
 from augment_core.output.card import card_fault
 from augment_core.readers import read_records
 from augment_core.readers.model import Report
-from augment_core.readers.options import ReadOptions
 from augment_core.readers.sources import shard_input
+from augment_core.tasks import read_options
 
 
 def is_output_folder(path: Path) -> bool:
@@ -64,7 +64,7 @@ def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> li
             )
     inputs = [shard_input(folder, shard, written) for shard in shards]
     try:
-        for _ in read_records(inputs, ReadOptions(task=written["settings"]["task"]), report):
+        for _ in read_records(inputs, read_options(written["settings"]["task"]), report):
             pass
     except DataError as error:
         problems.append(fault(str(error)))

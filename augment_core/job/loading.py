@@ -9,7 +9,6 @@ from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.store import Corpus, store
 from augment_core.job.chunking import in_chunks
 from augment_core.readers import raise_problems, read_records
-from augment_core.readers.columns import ROLES
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
@@ -30,7 +29,7 @@ def load_corpus(
 ) -> Corpus:
     """The examples to work on. Bad records stop it, unless the settings skip them."""
     options, match = replace(settings.reading, keep_layout=keep_layout), settings.match
-    if match and match.lower() in ROLES[settings.task]:
+    if match and match.lower() in options.schema.roles:
         match = match.lower()  # such as the label, whatever the file calls it
     elif match:
         options = replace(options, keep=(*options.keep, match))
@@ -47,6 +46,6 @@ def load_corpus(
         because = f": {report.unusable[0].reason}" if report.unusable else ""
         raise DataError(f"No usable records in {names}{because}.")
     if match:
-        is_output = match in (*settings.keep, *ROLES[settings.task])
+        is_output = match in (*settings.keep, *options.schema.roles)
         corpus = with_match_keys(corpus, match, is_output=is_output)
     return in_chunks(corpus, settings, report) if settings.chunk else corpus

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import DataError, excerpt, plural
-from augment_core.readers import shapes
 from augment_core.readers.model import (
     STDIN,
     BadRecordError,
@@ -84,7 +83,7 @@ def _records(given: Input, options: ReadOptions, report: Report) -> Iterator[Rec
     options = replace(options, columns={**given.columns, **options.columns})
     with open_source(given, options, report) as source:
         file.format, file.layout = source.container, source.layout
-        rows, shape = shapes.settle(source, options, report)
+        rows, shape = options.schema.shaper(source, options, report)
         for place, value, fault in rows:
             file.records += 1
             try:

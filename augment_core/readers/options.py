@@ -1,8 +1,8 @@
-"""The settings that say how to read an input."""
+"""What a reader is told: the user's settings, and the schema of the task's examples."""
 
 import codecs
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -10,20 +10,13 @@ from typing import Any, Literal
 import orjson
 
 from augment_core.base.declare import COMMON, READING, files_named, setting, tidy_all
-from augment_core.base.errors import UsageError, choose
-from augment_core.readers.columns import ROLES
+from augment_core.base.errors import Option, UsageError, choose
+from augment_core.readers.model import Report, Row, Shape, Source
 
 INPUT_FORMATS = (
     *("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "xlsx"),
     *("fasttext", "classes", "spacy", "parquet", "arrow"),
 )
-_TASK_OF_FORMAT = {
-    "conll": "ner",
-    "squad": "qa",
-    "mrqa": "qa",
-    "fasttext": "classification",
-    "classes": "classification",
-}
 # What an input's offsets may count.
 OFFSET_UNITS = {
     "chars": "characters",
@@ -92,13 +85,7 @@ def _labels_in(given: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings:
-    task: str = setting(
-        MISSING,
-        f"One of {', '.join(ROLES)}.",
-        COMMON,
-        metavar="TASK",
-        tidy=lambda name: choose("task", name, ROLES),
-    )
+    task: str = setting(MISSING, "", COMMON)  # `Settings`, which knows the tasks, describes it
     input_format: str | None = setting(
         None,
         f"One of {', '.join(INPUT_FORMATS)}. Default: by structure.",
@@ -164,22 +151,70 @@ class ReadSettings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "files", tuple(dict.fromkeys([*self.files, *files_named(self)])))
         tidy_all(self)
-        columns = {
-            choose(f"{self.task} column role", role, ROLES[self.task]): name
-            for role, name in sorted(self.columns.items())
+
+
+def _nests_nothing(row: dict[str, Any], schema: "Schema") -> bool:
+    return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schema:
+    """What readers know of a task. They go by this, and never by the task's name."""
+
+    # Each role's usual column names, best first. Names within one string are equally good, so
+    # a file with two of them is ambiguous.
+    roles: Mapping[str, tuple[str, ...]]
+    required: tuple[tuple[str, ...], ...]  # the sets of roles that make a file readable
+    # The roles of the text that is labelled and of its labels, where the text is one string.
+    text_role: str
+    label_role: str
+    # Takes a container's rows. Gives one row for each example, and how to make a record of each.
+    shaper: Callable[[Source, "ReadOptions", Report], tuple[Iterator[Row], Shape]]
+    formats: tuple[str, ...] = ()  # of those that suit only some tasks, the ones that suit this
+    telltales: frozenset[str] = frozenset()  # column names that give a file away as this task's
+    # Whether an object has its examples inside it, as a SQuAD article does.
+    nests_examples: Callable[[dict[str, Any], "Schema"], bool] = _nests_nothing
+    has_tokens: bool = False  # whether a text may come as tokens, with a tag for each
+    has_classes: bool = False  # whether a label is a class of the whole text
+    has_listed_texts: bool = False  # whether a text may come as a list of its lines
+
+    def with_known_roles(self, task: str, columns: Mapping[str, str]) -> dict[str, str]:
+        """What --column gives, with each role checked and in lower case."""
+        return {
+            choose(f"{task} column role", role, self.roles): name
+            for role, name in sorted(columns.items())
         }
-        object.__setattr__(self, "columns", columns)
-        if (task := _TASK_OF_FORMAT.get(self.input_format or "", self.task)) != self.task:
-            raise UsageError(f"--input-format {self.input_format} is for --task {task}.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(ReadSettings):
-    """The user's settings, and what the command that reads needs besides."""
+    """The user's settings, and what the command that reads needs besides.
 
+    `Settings.reading` and `tasks.read_options` make one.
+    """
+
+    schema: Schema
+    schemas: Mapping[str, Schema]  # every task's, to tell the user which task a file is for
     keep_layout: bool = False  # also carry what only the input's own format has a place for
     # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
     answers: Literal["located", "listed", "ignored"] = "located"
     # A trial reads several inputs, and each has a flag and a default of its own for the split.
     split_flag: str = "--split"
     default_split: str = "train"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "columns", self.schema.with_known_roles(self.task, self.columns))
+        if self.input_format and not self.reads(self.input_format):
+            given = Option("--input-format", self.input_format)
+            raise UsageError(given, " is for ", self.tasks_for(self.input_format), ".")
+
+    def reads(self, file_format: str) -> bool:
+        """Whether the format suits this task. One that no task lists suits them all."""
+        is_listed = any(file_format in schema.formats for schema in self.schemas.values())
+        return file_format in self.schema.formats or not is_listed
+
+    def tasks_for(self, file_format: str) -> Option:
+        """For a message: "--task ner or classification"."""
+        tasks = [task for task, schema in self.schemas.items() if file_format in schema.formats]
+        return Option("--task", " or ".join(tasks))

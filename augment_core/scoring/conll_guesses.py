@@ -8,8 +8,8 @@ from pathlib import Path
 
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Record, Report
-from augment_core.readers.options import ReadOptions
 from augment_core.scoring.gold import Gold
+from augment_core.tasks import read_options
 from augment_core.text.units import Span
 
 GUESS_NAME = re.compile(r"pred|guess|generated|hypothes", re.IGNORECASE)
@@ -53,7 +53,7 @@ def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
 
 def _read(path: Path, column: str | None) -> list[Record]:
     report = Report()
-    options = ReadOptions(task="ner", columns={"ner_tags": column} if column else {})
+    options = read_options("ner", columns={"ner_tags": column} if column else {})
     records = list(read_records([path], options, report))
     raise_problems(report, can_skip=False)
     return records

@@ -8,10 +8,40 @@ import pyarrow as pa
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
+from augment_core.readers.columns import ID_NAMES, is_intent
 from augment_core.readers.model import Record, Report
+from augment_core.readers.options import Schema
+from augment_core.readers.shapes import Shaper, classification, studio_results
 from augment_core.rows.rows import Rows
 from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
+
+_SCHEMA = Schema(
+    roles={
+        "text": (
+            "text",
+            "sentence",
+            "content review tweet comment message document body",
+            "utterance phrase query question example comment_text review_text tweet_text",
+        ),
+        "label": (
+            "label",
+            "labels",
+            "class category sentiment intent target",
+            "cats accept",
+            "topic emotion polarity intent_name class_name label_name category_name",
+        ),
+        "id": ID_NAMES,
+    },
+    required=(("text", "label"),),
+    text_role="text",
+    label_role="label",
+    shaper=Shaper(classification.shape, studio_results.CHOICES, classification.flatten),
+    formats=("fasttext", "classes", "spacy"),
+    telltales=frozenset({"label", "sentiment"}),
+    nests_examples=is_intent,
+    has_classes=True,
+)
 
 
 def _types(corpus: Corpus) -> dict[str, pa.DataType]:
@@ -57,6 +87,7 @@ TASK = Task(
     "nothing",
     _types,
     _columns,
+    schema=_SCHEMA,
     reference_of=_reference_of,
     settle=_with_classes,
     takes_other_text=False,

@@ -8,7 +8,10 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
+from augment_core.readers.columns import ID_NAMES
 from augment_core.readers.model import Record, Report
+from augment_core.readers.options import Schema
+from augment_core.readers.shapes import Shaper, ner, ner_nested, studio_results
 from augment_core.rows.example import Example
 from augment_core.rows.rows import Rows
 from augment_core.tasks.lookalikes import note_lookalikes
@@ -19,6 +22,35 @@ from augment_core.text.units import Span
 
 _SPANS = pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string()}))
 _CELL_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+
+_SCHEMA = Schema(
+    roles={
+        "tokens": ("tokens", "words", "tokenized_text"),
+        "ner_tags": (
+            "ner_tags",
+            "tags ner ner_labels bio_tags",
+            "labels label",
+            "slots slot_labels word_labels",
+        ),
+        "text": ("text", "data", "sentence content", "utterance"),
+        "spans": (
+            "spans",
+            "entities",
+            "label labels",
+            "annotations completions",
+            "ents annotation",
+        ),
+        "id": ID_NAMES,
+    },
+    required=(("tokens", "ner_tags"), ("text", "spans"), ("text", "ner_tags"), ("tokens", "spans")),
+    text_role="text",
+    label_role="spans",
+    shaper=Shaper(ner.shape, studio_results.ENTITIES),
+    formats=("conll", "brat", "spacy"),
+    telltales=frozenset({"tokens", "ner_tags", "spans", "entities"}),
+    nests_examples=ner_nested.is_document,
+    has_tokens=True,
+)
 
 
 def _types(corpus: Corpus) -> dict[str, pa.DataType]:
@@ -122,6 +154,7 @@ TASK = Task(
     "all",
     _types,
     _columns,
+    schema=_SCHEMA,
     reference_of=_reference_of,
     carried_types=_token_column_types,
     carried_columns=_token_columns,

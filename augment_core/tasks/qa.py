@@ -7,11 +7,31 @@ import pyarrow as pa
 
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
+from augment_core.readers.columns import ID_NAMES
 from augment_core.readers.model import Record
+from augment_core.readers.options import Schema
+from augment_core.readers.shapes import Shaper, qa, studio_results
 from augment_core.rows.rows import LABEL, START, Rows
 from augment_core.tasks.spec import Columns, Task, list_column
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
+
+_SCHEMA = Schema(
+    roles={
+        "question": ("question", "query"),
+        "context": ("context", "passage paragraph document text"),
+        "answers": ("detected_answers", "answers", "answer", "answer_text"),
+        "title": ("title",),
+        "id": ("qid", *ID_NAMES),
+    },
+    required=(("question", "context", "answers"),),
+    text_role="context",
+    label_role="answers",
+    shaper=Shaper(qa.shape, studio_results.ANSWERS, qa.flatten),
+    formats=("squad", "mrqa"),
+    telltales=frozenset({"qas", "paragraphs", "question"}),
+    nests_examples=qa.nests_questions,
+)
 
 
 def _types(corpus: Corpus) -> dict[str, pa.DataType]:
@@ -51,6 +71,7 @@ TASK = Task(
     "first",
     _types,
     _columns,
+    schema=_SCHEMA,
     reference_of=_reference_of,
     fields=("question", "title"),
     counted_of=_kind_of,

@@ -1,4 +1,4 @@
-"""What a task is: what it protects, how its examples join, and the shape of its rows."""
+"""What a task is: how it is read, what it protects, how its examples join, and its rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import pyarrow as pa
 from augment_core.base.ragged import Mask, Ragged, bounds_of
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record, Report
+from augment_core.readers.options import Schema
 from augment_core.rows.example import Example
 from augment_core.rows.render import Protect
 from augment_core.rows.rows import Rows
@@ -42,6 +43,7 @@ class Task:
     # The output columns that come first, and any that the task adds after `epoch`.
     types: TypesOf
     columns: ColumnsOf
+    schema: Schema  # what readers are told
     reference_of: Callable[[Record], Any]  # what a prediction for the record is scored against
     carried_types: TypesOf = _no_columns
     carried_columns: ColumnsOf = _no_columns

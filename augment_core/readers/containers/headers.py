@@ -24,7 +24,7 @@ def find_header(
         if STUDIO_MARK in map(folded, names):  # its labels may stand under any name
             return index, None
         try:
-            used = resolve(options.task, names, options.columns).values()
+            used = resolve(options, names).values()
         except MissingColumnError as error:
             misses.append((sum(map(bool, names)) < 2, index, f"{place}: {error}"))
             continue

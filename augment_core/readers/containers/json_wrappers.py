@@ -3,7 +3,7 @@
 from typing import Any
 
 from augment_core.base.errors import DataError
-from augment_core.readers.columns import MissingColumnError, is_intent, names_a_role, resolve
+from augment_core.readers.columns import MissingColumnError, names_a_role, resolve
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.splits import split_in, take_split
@@ -57,7 +57,7 @@ def _keys_with_rows(wrapper: dict[str, Any], options: ReadOptions) -> list[str]:
     sure = [key for key, first in firsts.items() if _is_example(first, options)]
     # Rows whose columns are not understood get a better message than their wrapper would.
     likely = [key for key, first in firsts.items() if isinstance(first, dict | list)]
-    if not sure and any(names_a_role(options.task, key) for key in wrapper if key != "data"):
+    if not sure and any(names_a_role(options.schema, key) for key in wrapper if key != "data"):
         return [key for key in likely if key == "data"]
     return sure or likely
 
@@ -82,16 +82,12 @@ def _is_example(item: Any, options: ReadOptions) -> bool:
 
 
 def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
-    if "qas" in value or (options.task == "qa" and "paragraphs" in value):
-        return True
-    if options.task == "ner" and value.keys() >= {"doc_key", "sentences"}:  # DyGIE's document
-        return True
-    if options.task == "classification" and is_intent(value):
+    if "qas" in value or options.schema.nests_examples(value, options.schema):
         return True
     if isinstance(value.get("data"), dict) and value.keys() & {"annotations", "completions"}:
         return True
     try:
-        columns = resolve(options.task, value, options.columns)
+        columns = resolve(options, value)
     except MissingColumnError:
         return False
     except DataError:  # it has the columns, and more

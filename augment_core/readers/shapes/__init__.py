@@ -1,6 +1,7 @@
 """Shapes: each checks the rows of one task, in one arrangement, into records."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from augment_core.base.errors import excerpt
@@ -15,45 +16,38 @@ from augment_core.readers.model import (
     UnusableRecordError,
 )
 from augment_core.readers.options import ReadOptions
-from augment_core.readers.shapes import (
-    adapters,
-    classification,
-    kept,
-    ner,
-    qa,
-    studio,
-    summarization,
-)
+from augment_core.readers.shapes import adapters, kept, studio
 from augment_core.readers.shapes.reading import Reading
+from augment_core.readers.shapes.studio_results import Control
 
-_SHAPES = {
-    "qa": qa.shape,
-    "ner": ner.shape,
-    "summarization": summarization.shape,
-    "classification": classification.shape,
-}
 _TURNED_DOWN = ("reject", "ignore")  # what a Prodigy annotator answers, besides "accept"
 
 
-def settle(source: Source, options: ReadOptions, report: Report) -> tuple[Iterator[Row], Shape]:
-    """The file's rows, and the shape that its first ones show."""
-    rows = source.rows
-    if options.task == "qa":
-        rows = qa.flatten(rows, report)
-    elif options.task == "classification" and not options.columns:
-        rows = classification.flatten(rows, report)
-    reading = Reading(source._replace(rows=rows), options, report)
-    adapters.name_pairs(reading)
-    adapters.decode_cells(reading)
-    studio.adapt(reading)
-    if not reading.head:
-        return reading.rows(), Shape("", lambda value: _refuse(reading.adapted(value)), {})
-    shape = _SHAPES[options.task](reading)
-    file = report.files[-1]
-    name = reading.tool or shape.name
-    file.format = f"{name} ({source.container})" if name else source.container
-    file.columns = {role: name for role, name in shape.columns.items() if name in reading.names}
-    return reading.rows(), shape._replace(parse=_whole_parser(reading, shape))
+@dataclass(frozen=True)
+class Shaper:
+    """A task's way from a container's rows to records, with the steps that all tasks share."""
+
+    shape: Callable[[Reading], Shape]  # looks at the first rows, and says how to parse them all
+    control: Control | None = None  # what holds the labels in a Label Studio export
+    # Gives one row for each example, where a row may hold several.
+    flatten: Callable[[Iterator[Row], ReadOptions, Report], Iterator[Row]] | None = None
+
+    def __call__(
+        self, source: Source, options: ReadOptions, report: Report
+    ) -> tuple[Iterator[Row], Shape]:
+        rows = self.flatten(source.rows, options, report) if self.flatten else source.rows
+        reading = Reading(source._replace(rows=rows), options, report)
+        adapters.name_pairs(reading)
+        adapters.decode_cells(reading)
+        if self.control:
+            studio.adapt(reading, self.control)
+        if not reading.head:
+            return reading.rows(), Shape("", lambda value: _refuse(reading.adapted(value)), {})
+        shape, file = self.shape(reading), report.files[-1]
+        name = reading.tool or shape.name
+        file.format = f"{name} ({source.container})" if name else source.container
+        file.columns = {role: name for role, name in shape.columns.items() if name in reading.names}
+        return reading.rows(), shape._replace(parse=_whole_parser(reading, shape))
 
 
 def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells
-from augment_core.readers.columns import REQUIRED_ROLES
 from augment_core.readers.model import BadRecordError
 from augment_core.readers.shapes import studio
 from augment_core.readers.shapes.reading import Reading
@@ -22,11 +21,11 @@ def name_pairs(reading: Reading) -> None:
         reading.tool = "spaCy pairs"
         reading.adapt(_annotated_text)
         return
-    roles = REQUIRED_ROLES[reading.options.task][0]
-    chosen = reading.options.columns
+    schema, chosen = reading.options.schema, reading.options.columns
+    roles = schema.required[0]
     if len(roles) > 2:
         raise DataError("its rows are pairs, such as [text, label]. Check --task.")
-    if not chosen and _seem_swapped(pairs, reading.options.task):
+    if not chosen and not schema.has_tokens and _seem_swapped(pairs):
         raise DataError(
             f"its rows are pairs, and the first item, such as {excerpt(pairs[0][0])}, does not "
             f"look like the {roles[0]}. Say which is which: --column {roles[0]}=2 --column "
@@ -54,10 +53,8 @@ def _annotated_text(value: Any) -> dict[str, Any]:
     return {**value[1], "text": value[0]}
 
 
-def _seem_swapped(pairs: list[Any], task: str) -> bool:
+def _seem_swapped(pairs: list[Any]) -> bool:
     """A text has more words than its label or its summary."""
-    if task == "ner":
-        return False
     words = [sum(len(str(pair[at]).split()) for pair in pairs) for at in (0, 1)]
     distinct = [len({str(pair[at]) for pair in pairs}) for at in (0, 1)]
     return distinct[1] >= distinct[0] and (words[1], distinct[1]) > (words[0], distinct[0])
@@ -85,7 +82,7 @@ def _may_be_structured(reading: Reading) -> list[str]:
     if "ner_tags" in roles and "tokens" not in roles:
         plain = ("id",)  # the tokens stand under the name of a text
     texts = [roles.get(role) for role in plain]
-    if reading.is_our_own or reading.options.task == "ner":
+    if reading.is_our_own or reading.options.schema.has_tokens:
         return [name for name in reading.names if name not in texts]
     return [name for name in (*roles.values(), "supporting_facts") if name not in texts]
 

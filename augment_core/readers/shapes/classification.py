@@ -14,17 +14,18 @@ from augment_core.readers.model import (
     Shape,
     UnusableRecordError,
 )
+from augment_core.readers.options import ReadOptions
 from augment_core.readers.shapes.reading import Reading
 
 _PRODIGY_CHOICES = "accept"
 _LEAST_SCORE = 0.5  # of a class in spaCy's `cats`
 
 
-def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
+def flatten(rows: Iterator[Row], options: ReadOptions, report: Report) -> Iterator[Row]:
     """One row for each pattern of a chatbot's intent."""
     for row in rows:
         value = row.value
-        if not is_intent(value):
+        if options.columns or not is_intent(value, options.schema):
             yield row
             continue
         if not value["patterns"]:

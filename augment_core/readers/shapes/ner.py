@@ -34,7 +34,10 @@ def shape(reading: Reading) -> Shape:
     tokens: str | None
     others = [name for name in reading.names if name not in (words, labels)]
     if any(isinstance(cell, list) for cell in reading.cells(words)[:1]):
-        text, tokens = columns.get("text") or usual_column("ner", "text", others), words
+        text, tokens = (
+            columns.get("text") or usual_column(reading.options.schema, "text", others),
+            words,
+        )
         if text in (None, words) or is_gliner:
             return ner_token_spans.shape(reading, words, labels, columns["id"])
     else:
@@ -54,7 +57,7 @@ def _columns(reading: Reading) -> dict[str, str]:
         return columns
     with suppress(MissingColumnError):
         others = [name for name in reading.names if name != columns[role]]
-        return resolve("ner", others, reading.options.columns)
+        return resolve(reading.options, others)
     return columns
 
 
@@ -76,7 +79,7 @@ def _prodigy_shape(reading: Reading) -> Shape:
     is_export = not _PRODIGY_MARKS.isdisjoint(reading.names) or "answer" in reading.names
     names = dict.fromkeys([*reading.names, "spans"] if is_export else reading.names)
     names.pop("tokens", None)
-    columns = resolve("ner", names, reading.options.columns)
+    columns = resolve(reading.options, names)
     labels = columns.get("spans") or columns["ner_tags"]
     roles = {"id": columns["id"], "spans": labels, "text": columns.get("text") or columns["tokens"]}
     made = ner_spans.shape(reading, roles, "tokens", may_lack_spans=is_export)

@@ -7,10 +7,16 @@ from typing import Any
 from augment_core.base.errors import excerpt
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report, Shape, UnusableRecordError
+from augment_core.readers.options import Schema
 from augment_core.readers.shapes import ner_token_spans
 from augment_core.readers.shapes.reading import Reading
 
 _SpanReader = Callable[[Any, str, Report], Iterator[dict[str, Any]]]
+
+
+def is_document(row: dict[str, Any], schema: Schema) -> bool:
+    """Whether it is one of DyGIE's, with lists of sentences."""
+    return row.keys() >= {"doc_key", "sentences"}
 
 
 def is_dygie(reading: Reading) -> bool:

@@ -1,12 +1,14 @@
 """QA rows: SQuAD, MRQA, Haystack, flat Hugging Face rows and HotpotQA."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers import cells, values
 from augment_core.readers.columns import find_name, resolve
 from augment_core.readers.model import BadRecordError, Record, Report, Row, Shape
+from augment_core.readers.options import ReadOptions, Schema
 from augment_core.readers.shapes import hotpot, mrqa
 from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
@@ -17,11 +19,14 @@ _MRQA_ANSWERS = "detected_answers"
 _PARTS = {"paragraphs": "paragraph", "qas": "question"}
 
 
-def flatten(rows: Iterator[Row], report: Report) -> Iterator[Row]:
+def nests_questions(row: dict[str, Any], schema: Schema) -> bool:
+    return "qas" in row or "paragraphs" in row
+
+
+def flatten(rows: Iterator[Row], options: ReadOptions, report: Report) -> Iterator[Row]:
     """One row per question, holding its article's and its paragraph's fields too."""
     for row in rows:
-        value = row.value
-        if isinstance(value, dict) and ("qas" in value or "paragraphs" in value):
+        if isinstance(row.value, dict) and nests_questions(row.value, options.schema):
             for paragraph in _unnest(row, "paragraphs", report):
                 yield from _unnest(paragraph, "qas", report)
         else:
@@ -114,8 +119,8 @@ def _columns(reading: Reading) -> dict[str, str]:
     if options.input_format == "mrqa" and _MRQA_ANSWERS not in names:
         raise DataError(f"it has no {_MRQA_ANSWERS!r}, so it is not MRQA. Check --input-format.")
     if "_task_hash" in names and "spans" in names:  # Prodigy's `answer` is its verdict
-        return resolve("qa", names, {"answers": "spans", **options.columns})
-    return resolve("qa", names, options.columns)
+        options = replace(options, columns={"answers": "spans", **options.columns})
+    return resolve(options, names)
 
 
 def _usual_answer(value: Any, context: str) -> Span | None:

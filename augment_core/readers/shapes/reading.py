@@ -54,7 +54,7 @@ class Reading:
         self._look_at_head()
 
     def resolve(self) -> dict[str, str]:
-        return resolve(self.options.task, self.names, self.options.columns)
+        return resolve(self.options, self.names)
 
     def cells(self, column: str) -> list[Any]:
         """The head's values in a column, less the missing and empty ones."""

@@ -1,10 +1,9 @@
 """Label Studio's exports for every task: the full JSON, and the flat JSON-MIN and CSV."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells, values
@@ -12,7 +11,7 @@ from augment_core.readers.columns import STUDIO_MARK, find_name, folded, listing
 from augment_core.readers.model import BadRecordError, UnusableRecordError
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.studio_results import (
-    LABELS_BY_TASK,
+    Control,
     Result,
     annotations_key,
     results_of,
@@ -25,31 +24,16 @@ _UPLOAD = re.compile(
     r"|(s3|gs|azure-blob)://)[^\n]+|https?://\S+\.txt"
 )
 _BOOKKEEPING = {"id", "annotator", STUDIO_MARK, "created_at", "updated_at", "lead_time"}
-_CHOICES = ("choices", "taxonomy", "rating")
 
 
-class _Roles(NamedTuple):
-    text: str
-    labels: str
-    takes: Callable[[Result], bool]  # whether a result is of the kind that the task reads
-
-
-_ROLES = {
-    "ner": _Roles("text", "spans", lambda result: result.is_region),
-    "qa": _Roles("context", "answers", lambda one: one.is_region or one.kind == "textarea"),
-    "classification": _Roles("text", "label", lambda r: r.kind in _CHOICES and not r.is_region),
-    "summarization": _Roles("document", "summary", lambda result: result.kind == "textarea"),
-}
-
-
-def adapt(reading: Reading) -> None:
+def adapt(reading: Reading, control: Control) -> None:
     """If the file is such an export, flatten its rows."""
     if any(isinstance(row.get("data"), dict) and annotations_key(row) for row in reading.head):
         reading.tool = "Label Studio"
-        _adapt_tasks(reading)
+        _adapt_tasks(reading, control)
     elif is_flat_export(reading):
         reading.tool = "Label Studio"
-        _adapt_flat_rows(reading)
+        _adapt_flat_rows(reading, control)
 
 
 def is_flat_export(reading: Reading) -> bool:
@@ -57,39 +41,37 @@ def is_flat_export(reading: Reading) -> bool:
     return STUDIO_MARK in names or {"annotator", "lead_time"} <= names
 
 
-def _adapt_tasks(reading: Reading) -> None:
-    task_name, report = reading.options.task, reading.report
-    roles = _ROLES[task_name]
+def _adapt_tasks(reading: Reading, control: Control) -> None:
+    options, report = reading.options, reading.report
+    text_role, label_role = options.schema.text_role, options.schema.label_role
     results = [result for task in reading.whole() for result in _results_if_any(task)]
-    taken = [result for result in results if roles.takes(result)]
+    taken = [result for result in results if control.takes(result)]
     if results and not taken:
         kinds = ", ".join(sorted({repr(result.kind) for result in results}))
         raise DataError(
-            f"this Label Studio export has results of type {kinds}, and none for {task_name}. "
+            f"this Label Studio export has results of type {kinds}, and none for {options.task}. "
             "Check --task."
         )
-    field = _text_field(reading, roles.text, taken)
-    column = reading.options.columns.get(roles.labels, "annotations")
-    control = None
-    if task_name in ("classification", "summarization"):
-        control = _control(reading, roles.labels, taken)
+    field = _text_field(reading, text_role, taken)
+    column = options.columns.get(label_role, "annotations")
+    name = None if control.marks_spans else _control_name(reading, label_role, taken)
 
     def flatten(task: Any) -> dict[str, Any]:
-        text = _text(values.field(task, "data"), field)
+        _text(values.field(task, "data"), field)
         found = []
         for result in results_of(task, report):
             if result.is_region and result.field not in ("", field):
                 report.tally("span", f"left out {{}} on the field {result.field!r}.")
-            elif roles.takes(result) and control in (None, result.control):
+            elif control.takes(result) and name in (None, result.control):
                 found.append(result)
             else:
                 named = f" from {result.control!r}" if result.control else ""
                 report.tally("result", f"passed over {{}} of type {result.kind!r}{named}.")
-        labels = LABELS_BY_TASK[task_name](found, text, report)
+        labels = control.labels(found, report)
         return {**task, **task["data"], "id": task.get("id"), column: labels}
 
     reading.understood.update(("data", "annotations", "completions"))
-    reading.adapt(flatten, {roles.text: field, roles.labels: column})
+    reading.adapt(flatten, {text_role: field, label_role: column})
 
 
 def _results_if_any(task: dict[str, Any]) -> list[Result]:
@@ -111,7 +93,7 @@ def _text_field(reading: Reading, role: str, results: list[Result]) -> str:
     candidates = labelled or list(fields)
     if len(candidates) == 1:
         return candidates[0]
-    if field := usual_column(reading.options.task, role, candidates):
+    if field := usual_column(reading.options.schema, role, candidates):
         return field
     raise DataError(
         f"this Label Studio export has several texts in each task. {listing(candidates)} "
@@ -119,7 +101,7 @@ def _text_field(reading: Reading, role: str, results: list[Result]) -> str:
     )
 
 
-def _control(reading: Reading, role: str, results: list[Result]) -> str | None:
+def _control_name(reading: Reading, role: str, results: list[Result]) -> str | None:
     controls = dict.fromkeys(result.control for result in results)
     chosen = reading.options.columns.get(role)
     if control := chosen and find_name(controls, chosen):
@@ -142,26 +124,26 @@ def _text(row: Any, field: str) -> str:
     return text
 
 
-def _adapt_flat_rows(reading: Reading) -> None:
+def _adapt_flat_rows(reading: Reading, control: Control) -> None:
     """Such a row has a column for each control, but only if the annotator used that control."""
-    task, chosen = reading.options.task, reading.options.columns
-    roles = _ROLES[task]
+    schema, chosen = reading.options.schema, reading.options.columns
+    text_role, label_role = schema.text_role, schema.label_role
     samples = {name: cell for row in reading.whole() for name, cell in row.items() if cell != ""}
     names = [name for name in {**reading.names, **samples} if folded(name) not in _BOOKKEEPING]
     field, column = (
-        find_name(names, chosen[role]) if role in chosen else usual_column(task, role, names)
-        for role in (roles.text, roles.labels)
+        find_name(names, chosen[role]) if role in chosen else usual_column(schema, role, names)
+        for role in (text_role, label_role)
     )
     # A control may have any name. Spans show which it is, and so does being the only column left.
     rest = [name for name in names if name != field]
-    if task in ("ner", "qa"):
+    if control.marks_spans:
         rest = [name for name in rest if _holds_spans(samples.get(name))]
-    if roles.labels not in chosen and len(rest) == 1:
+    if label_role not in chosen and len(rest) == 1:
         column = rest[0]
     mark = find_name(reading.names, STUDIO_MARK) or find_name(reading.names, "annotator")
     if field and column and mark:
-        flatten = partial(_flat_row, task, field, column, mark)
-        reading.adapt(flatten, {roles.text: field, roles.labels: column})
+        flatten = partial(_flat_row, control, field, column, mark)
+        reading.adapt(flatten, {text_role: field, label_role: column})
 
 
 def _holds_spans(cell: Any) -> bool:
@@ -169,15 +151,13 @@ def _holds_spans(cell: Any) -> bool:
     return isinstance(spans, list) and any(isinstance(span, dict) for span in spans)
 
 
-def _flat_row(task: str, field: str, column: str, mark: str, row: Any) -> dict[str, Any]:
+def _flat_row(control: Control, field: str, column: str, mark: str, row: Any) -> dict[str, Any]:
     """`mark` names a column that is filled once the text is annotated."""
     _text(row, field)
     given = row.get(column)
     if given in (None, ""):
         if row.get(mark) in (None, ""):
             raise UnusableRecordError("it has no finished annotation")
-        if task == "summarization":
-            raise UnusableRecordError("no summary was written for it")
         given = []
     elif (decoded := cells.structure(given)) is not None:
         given = decoded
@@ -185,6 +165,4 @@ def _flat_row(task: str, field: str, column: str, mark: str, row: Any) -> dict[s
         kinds = [key for key in span if key.endswith("labels")] if isinstance(span, dict) else []
         if kinds and "labels" not in kinds:
             raise unread_type(kinds[0])
-    if task == "classification" and not isinstance(given, dict):
-        given = {"choices": given if isinstance(given, list) else [given]}
-    return {**row, column: given}
+    return {**row, column: control.of_cell(given)}

@@ -19,6 +19,15 @@ class Result(NamedTuple):
         return self.kind.endswith("labels") or "start" in self.value
 
 
+class Control(NamedTuple):
+    """A kind of control on the labelling page, and how a task's labels come out of it."""
+
+    takes: Callable[[Result], bool]  # whether a result is of this kind
+    labels: Callable[[list[Result], Report], Any]  # from the results of one annotation
+    of_cell: Callable[[Any], Any]  # from a cell of a flat export, which is [] if empty
+    marks_spans: bool = False
+
+
 def results_of(task: Any, report: Report | None) -> Iterator[Result]:
     """Those of the task's first finished annotation."""
     key = annotations_key(task) or "annotations"
@@ -63,7 +72,7 @@ def _field_of(to_name: Any, value: dict[str, Any], data: Any) -> str:
     return named or ""
 
 
-def _spans(results: list[Result], text: str, report: Report) -> list[dict[str, Any]]:
+def _spans(results: list[Result], report: Report) -> list[dict[str, Any]]:
     spans = [result.value for result in results if result.kind == "labels"]
     places = {str((span.get("start"), span.get("end"))) for span in spans}
     for kind, _, _, value in results:
@@ -82,9 +91,9 @@ def unread_type(kind: str) -> BadRecordError:
     )
 
 
-def _answers(results: list[Result], text: str, report: Report) -> list[dict[str, Any]]:
+def _answers(results: list[Result], report: Report) -> list[dict[str, Any]]:
     if regions := [result for result in results if result.is_region]:
-        return _spans(regions, text, report)
+        return _spans(regions, report)
     typed = [{"text": one} for result in results for one in _typed(result)]
     if not typed:
         report.tally("task", "read {} with no answer marked as unanswerable.")
@@ -96,7 +105,7 @@ def _typed(result: Result) -> list[Any]:
     return typed if isinstance(typed, list) else [typed]
 
 
-def _choices(results: list[Result], text: str, report: Report) -> dict[str, list[Any]]:
+def _choices(results: list[Result], report: Report) -> dict[str, list[Any]]:
     chosen: list[Any] = []
     for kind, _, _, value in results:
         given = values.field(value, kind)
@@ -105,15 +114,45 @@ def _choices(results: list[Result], text: str, report: Report) -> dict[str, list
     return {"choices": chosen}
 
 
-def _summary(results: list[Result], text: str, report: Report) -> str:
+def _summary(results: list[Result], report: Report) -> str:
     if not (typed := [one for result in results for one in _typed(result)]):
         raise UnusableRecordError("no summary was written for it")
     return "\n".join(values.string(one, "text") for one in typed)
 
 
-LABELS_BY_TASK: dict[str, Callable[[list[Result], str, Report], Any]] = {
-    "ner": _spans,
-    "qa": _answers,
-    "classification": _choices,
-    "summarization": _summary,
-}
+def _is_region(result: Result) -> bool:
+    return result.is_region
+
+
+def _is_typed(result: Result) -> bool:
+    return result.kind == "textarea"
+
+
+def _is_answer(result: Result) -> bool:
+    return result.is_region or _is_typed(result)
+
+
+def _is_choice(result: Result) -> bool:
+    return result.kind in ("choices", "taxonomy", "rating") and not result.is_region
+
+
+def _as_it_is(cell: Any) -> Any:
+    return cell
+
+
+def _choices_in_cell(cell: Any) -> Any:
+    if isinstance(cell, dict):
+        return cell
+    return {"choices": cell if isinstance(cell, list) else [cell]}
+
+
+def _summary_in_cell(cell: Any) -> Any:
+    if cell == []:
+        raise UnusableRecordError("no summary was written for it")
+    return cell
+
+
+ENTITIES = Control(_is_region, _spans, _as_it_is, marks_spans=True)
+ANSWERS = Control(_is_answer, _answers, _as_it_is, marks_spans=True)
+CHOICES = Control(_is_choice, _choices, _choices_in_cell)
+SUMMARY = Control(_is_typed, _summary, _summary_in_cell)

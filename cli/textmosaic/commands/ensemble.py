@@ -8,11 +8,11 @@ from augment_core.base.errors import DataError, UsageError, choose, plural
 from augment_core.output.guard import first_input
 from augment_core.output.single_file import open_output
 from augment_core.readers.model import Report
-from augment_core.readers.options import ReadOptions
 from augment_core.scoring.ensemble import FOLDS, fit_adaptive, vote
 from augment_core.scoring.gold import Gold, load_gold
 from augment_core.scoring.predictions import load_predictions
 from augment_core.scoring.score import RANGES, score
+from augment_core.tasks import read_options
 from textmosaic.commands.score import Ranges, id_notices
 from textmosaic.options import option
 from textmosaic.terminal import console, say_json, table, tell, tell_notices
@@ -121,7 +121,7 @@ def _answers(path: Path) -> dict[str, str]:
 
 def _load(path: str, *, labelled: bool) -> Gold:
     report = Report()
-    gold = load_gold([path], ReadOptions(task="qa"), report, labelled=labelled)
+    gold = load_gold([path], read_options("qa"), report, labelled=labelled)
     tell_notices(report.notices)
     return gold
 
