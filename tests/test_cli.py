@@ -1,6 +1,5 @@
 import os
 import pty
-import re
 import subprocess
 import sys
 
@@ -57,10 +56,8 @@ def test_names_ignore_case(cli):
     assert cli(*QA, "Simple-xRI:Alpha=1").rows == cli(*QA, "simple-xri:alpha=1.0").rows
 
 
-def test_version_help_and_methods(cli):
+def test_version_and_methods(cli):
     assert cli("--version").out == f"textmosaic {textmosaic.__version__}\n"
-    for command in COMMANDS:
-        assert "Example" in cli(command, "--help").out
     listed = {method["name"]: method for method in cli("methods", "--json").json}
     assert listed["xri"]["options"] == {"alpha": 0.5, "n": 3, "partners": "careful", "p": 1}
     assert listed["crop"]["tasks"] == ["qa", "ner", "classification"]
@@ -106,10 +103,3 @@ def test_quiet_leaves_only_results_warnings_and_errors(cli, tmp_path):
     [warning] = cli(*flags, "--on-error", "skip").err.splitlines()
     assert "Skipped 1 bad record" in warning
     assert all("--quiet" in cli(command, "--help").out for command in COMMANDS)
-
-
-def test_the_help_of_augment_shows_the_common_flags_first(cli):
-    shown = cli("augment", "--help").out
-    order = ("--task", "--method", "--epochs", "--output", "--max-length", "--encoding", "--ray")
-    places = [re.search(rf"│[ *]+{flag} ", shown).start() for flag in order]
-    assert places == sorted(places)

@@ -5,11 +5,12 @@ from dataclasses import MISSING, Field, field, fields
 from typing import Any, NamedTuple
 
 # The headings under which --help lists the settings.
-COMMON = None  # the first panel, which has no heading of its own
+COMMON = None  # among the main options where a command says so, and otherwise last
 ROWS = "Choosing and varying rows"
 LENGTH = "Length and language"
 MODELS = "Language model"
 READING = "Reading"
+TOPICS = (ROWS, LENGTH, MODELS, READING)
 
 
 class Declaration(NamedTuple):

@@ -6,23 +6,17 @@ import io
 import os
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from augment_core import __version__
 from augment_core.base.errors import TextmosaicError, UsageError
 from textmosaic.commands import COMMANDS
 from textmosaic.common_flags import add_command
+from textmosaic.help_screen import program_help
 from textmosaic.terminal import tell_error
-
-_EXAMPLES = """Examples:
-
-textmosaic split reviews.csv --task classification --dev 20% -o data/
-
-textmosaic preview train.conll --task ner --method mosaic
-
-textmosaic augment train.json --task qa --method mosaic --epochs 10 -o out/"""
 
 _OUT_OF_MEMORY = (
     "Out of memory. Try fewer --workers, a --sample, or a lower --max-length; "
@@ -38,12 +32,18 @@ _WORDS_FOR_NO_MEMORY = (
 )
 
 
+class _Program(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        formatter.write(program_help(str(self.help), self.commands))
+
+
 def _app_for(arguments: list[str]) -> typer.Typer:
     """With only the command that the arguments name, since importing the others takes time."""
     app = typer.Typer(
-        help="Label-safe, reproducible augmentation for QA, NER, summarization and classification.",
-        epilog=_EXAMPLES,
+        help="Get more from a few labels, for QA, NER, summarization and classification.",
+        cls=_Program,
         no_args_is_help=True,
+        rich_markup_mode=None,
         add_completion=False,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -13,6 +13,7 @@ from augment_core.output.destination import plan_output
 from textmosaic import terminal
 from textmosaic.config import Config, read_config
 from textmosaic.config_keys import parameters_by_key
+from textmosaic.help_screen import command_help
 from textmosaic.options import REQUIRED, Command, option, set_parameters
 
 _CONFIG_HELP = "Take flags from a TOML file, or repeat the run of a manifest.json."
@@ -22,7 +23,7 @@ _QUIET_HELP = "Print only results, warnings and errors."
 def add_command(app: typer.Typer, name: str) -> None:
     module = importlib.import_module(f"textmosaic.commands.{name}")
     command = _with_common_flags(getattr(module, name))
-    app.command(name, cls=_ConfiguredCommand, epilog=module.EXAMPLES)(command)
+    app.command(name, cls=_ConfiguredCommand)(command)
 
 
 def _with_common_flags(command: Command) -> Command:
@@ -44,7 +45,13 @@ def _with_common_flags(command: Command) -> Command:
 
 
 class _ConfiguredCommand(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        module = importlib.import_module(f"textmosaic.commands.{self.name}")
+        first_flags = getattr(module, "FIRST_FLAGS", ("--task", "--model", "--output"))
+        formatter.write(command_help(self, module.EXAMPLES, first_flags, whole=ctx.meta["whole"]))
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["whole"] = "-h" not in args
         # A first look at the command line, since a config stands in only for what it leaves out.
         parsed, _, _ = self.make_parser(ctx).parse_args(list(args))
         typed = {

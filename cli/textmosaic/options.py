@@ -9,17 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from augment_core.base.declare import (
-    COMMON,
-    LENGTH,
-    MODELS,
-    READING,
-    ROWS,
-    declaration_of,
-    declared,
-    default_of,
-    flag_of,
-)
+from augment_core.base.declare import declaration_of, declared, default_of, flag_of
 from augment_core.base.errors import UsageError
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
@@ -30,7 +20,6 @@ Command = Callable[..., None]
 READ_SETTINGS = tuple(declared(ReadSettings))
 ALL_SETTINGS = tuple(declared(Settings))
 REQUIRED = ("task", "method")
-_GROUPS = (COMMON, ROWS, LENGTH, MODELS, READING)  # in the order that --help shows them
 
 
 def option(
@@ -57,7 +46,6 @@ def takes_settings(
     With `optional`, --task may be left out, and `settings` is then None.
     """
     chosen = [name for name in names if name not in without]
-    chosen.sort(key=_place_in_help)
     flags = [_flag(declared(Settings)[name], optional) for name in chosen]
 
     def decorate(command: Command) -> Command:
@@ -78,11 +66,6 @@ def takes_settings(
         return with_settings
 
     return decorate
-
-
-def _place_in_help(name: str) -> int:
-    group = declaration_of(declared(Settings)[name]).group
-    return _GROUPS.index(group) if group in _GROUPS else len(_GROUPS)
 
 
 def set_parameters(command: Command, parameters: list[inspect.Parameter]) -> None:

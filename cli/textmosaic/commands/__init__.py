@@ -1,6 +1,7 @@
 """One module for each command: its options, and how it shows its result.
 
-A module holds a function of the command's name, and the `EXAMPLES` that end its help.
+A module holds a function of the command's name, whose docstring opens its help. That goes on with
+the first line of `EXAMPLES`, the required flags and the `FIRST_FLAGS`, all within 24 lines.
 """
 
 COMMANDS = ("split", "augment", "preview", "validate", "methods", "score", "ensemble", "trial")

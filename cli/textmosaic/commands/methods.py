@@ -6,19 +6,24 @@ from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.terminal import console, plain, say, say_json
 
-EXAMPLES = """Example of a recipe:
-
---method masking:alpha=0.5+simple-xri:alpha=0.5"""
+EXAMPLES = """
+textmosaic methods
+textmosaic methods --plugin my_methods.py
+"""
+FIRST_FLAGS = ("--plugin", "--json")
 
 
 def methods(
     plugin: Annotated[
         list[str] | None,
-        option("Also list the methods of your own here.", metavar="FILE_OR_MODULE"),
+        option("Also list your own methods, from this file or module.", metavar="FILE"),
     ] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """List each method, its options and the tasks it serves."""
+    """List the augmentation methods, their options and their tasks.
+
+    A recipe for --method joins them with +, as in masking:alpha=0.5+xrd.
+    """
     listed: list[dict[str, Any]] = [
         {
             "name": method.name,
