@@ -128,3 +128,21 @@ def test_words_beside_tags_must_be_in_step(lay_out, convert):
     assert convert(folder, "ner").rows[0]["ner_tags"] == ["O", "B-LOC"]
     lay_out({"a.tags.txt": "O B-LOC\nO\n"})
     assert "a.words.txt has 1 line, a.tags.txt has 2 lines" in convert(folder, "ner").err
+
+
+def spans_of(result):
+    [row] = result.rows
+    return [(row["text"][span["start"] : span["end"]], span["label"]) for span in row["spans"]]
+
+
+def test_brats_event_triggers_are_no_entities(lay_out, convert):
+    annotations = "E1\tMove:T2 Who:T1\nT1\tPER 0 3\tAda\nT2\tMove 4 8\tleft\n"
+    result = convert(lay_out({"a.txt": "Ada left York", "a.ann": annotations}), "ner")
+    assert spans_of(result) == [("Ada", "PER")]
+    assert "2 lines of relations, events and their triggers" in result.err
+
+
+@pytest.mark.parametrize("offsets", ["9 13", "10 14"])
+def test_brats_offsets_may_count_a_byte_order_mark(offsets, lay_out, convert):
+    folder = lay_out({"a.txt": "\ufeffAda left York", "a.ann": f"T1\tLOC {offsets}\tYork\n"})
+    assert spans_of(convert(folder, "ner")) == [("York", "LOC")]
