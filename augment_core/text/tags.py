@@ -10,7 +10,9 @@ from augment_core.text.units import Span
 
 _TAG = re.compile(r"([BIMELSU])(?:([-_])(\S.*))?|O", re.IGNORECASE)
 # An IO tag is just the type. Tags such as B:PER or PER-B are of some other scheme, not types.
-_TYPE = re.compile(r"(?![BI][\W_])[^\W\d_][^\s=|]*(?<![-_][BIES])")
+_TYPE = re.compile(r"(?![BI][\W_])[^\W\d_][^\s=|]*( [^\s=|]+)*(?<![-_][BIES])")
+_JOINED = re.compile(r"[,;|+#] ?([BIMELSU][-_]\S|O$)")
+_OTHER_OUTSIDE_TAGS = ("0", "OTHER", "Other")
 # The prefixes of a one-token entity, and of a longer one's first, inner and last tokens.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BBII", "BIOES": "SBIE", "BILOU": "UBIL", "BMES": "SBME"}
 NO_PREFIX = "no prefix"  # the evidence that an entity in IO tags gives
@@ -43,10 +45,23 @@ def is_type(tag: str) -> bool:
     return _TYPE.fullmatch(tag) is not None
 
 
+def is_joined(tag: str) -> bool:
+    """Whether it is several tags in one, as B-place,B-team is where annotators disagreed."""
+    return _JOINED.search(tag) is not None
+
+
+def outside_tag(tags: Iterable[str]) -> str:
+    """What marks the tokens outside entities: O or, in tags that have none, 0 or OTHER."""
+    present = set(tags)
+    if present & {"O", "o"} or all(tag.lstrip("-").isdecimal() for tag in present):
+        return "O"
+    return next((tag for tag in _OTHER_OUTSIDE_TAGS if tag in present), "O")
+
+
 def lack_prefixes(tags: Iterable[str]) -> bool:
-    """Whether tags are in the IO scheme: some are O, and most others are bare types."""
+    """Whether tags are in the IO scheme: some are outside, and most others are bare types."""
     counts = Counter(tags)
-    outside = counts.pop("O", 0) + counts.pop("o", 0)
+    outside = counts.pop(outside_tag(counts), 0) + counts.pop("o", 0)
     bare = sum(count for tag, count in counts.items() if is_type(tag) and not parse_tag(tag))
     return outside > 0 and bare > counts.total() / 2
 

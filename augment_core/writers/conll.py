@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
+from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.model import Layout
 from augment_core.rows.example import Example
 from augment_core.tasks.spec import Columns, as_dicts
@@ -19,11 +20,17 @@ _UNWRITABLE = re.compile(r"[\t\r\n]|^$|^ +[^ ]|[^ ] +$").search
 def _prepare(target: Target) -> None:
     corpus = target.corpus
     if others := [name for name in corpus.kept if name != "comments"]:
-        raise DataError(f"CoNLL has no place for --keep {others[0]}, which has no value per token.")
+        raise DataError(
+            "CoNLL has no place for ",
+            Option("--keep", others[0]),
+            ", which has no value per token.",
+        )
     for position in range(len(corpus)):
         if fault := _fault(corpus[position]):
             name = corpus.ids.string(position)
-            raise DataError(f"CoNLL cannot hold id {name!r}: {fault}. Try --format jsonl.")
+            raise DataError(
+                f"CoNLL cannot hold id {name!r}: {fault}. Try ", Option("--format", "jsonl"), "."
+            )
     if not corpus.tokenized:
         load_pipeline(target.lang, None)
 
@@ -32,6 +39,8 @@ def _fault(example: Example) -> str:
     text, spans = example.text, example.spans
     if any(_UNWRITABLE(label) for _, _, label in spans if label):
         return "an entity type holds a tab, a line break or an edge space"
+    if DOCUMENT_MARK in (text if isinstance(text, str) else " ".join(text)):
+        return f"{DOCUMENT_MARK} would be read as the start of a document"
     if not isinstance(text, str):
         odd = next(filter(_UNWRITABLE, text), None)
         return "" if odd is None else f"the token {odd!r} would be lost among the separators"

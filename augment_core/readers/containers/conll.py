@@ -14,7 +14,7 @@ from augment_core.text.tags import is_type
 
 _SAMPLE = 20_000  # lines that settle the layout
 _LONG_SENTENCE = 200  # tokens
-_DOCUMENT_MARK = "-DOCSTART-"
+DOCUMENT_MARK = "-DOCSTART-"
 
 
 def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> Source:
@@ -28,7 +28,7 @@ def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> S
         )
         return list(islice(kept, _SAMPLE))
 
-    if not (rows := sample(("#", _DOCUMENT_MARK)) or sample((_DOCUMENT_MARK,))):
+    if not (rows := sample(("#", DOCUMENT_MARK)) or sample((DOCUMENT_MARK,))):
         return Source("CoNLL", iter(()))
     has_blank_lines = any(map(_is_blank, lines[rows[0][0] : rows[-1][0]]))
     table = find_table(rows, options, report.note, has_blank_lines=has_blank_lines)
@@ -76,7 +76,7 @@ def _sentences(
     for number, line in enumerate([*lines[table.header_line :], ""], table.header_line + 1):
         if number in strays:
             continue
-        blank, marker = _is_blank(line), line.startswith(_DOCUMENT_MARK)
+        blank, marker = _is_blank(line), line.startswith(DOCUMENT_MARK)
         cells = [] if blank or marker else table.split(line)
         is_comment = line.startswith("#") and _is_comment(line, cells, bool(block), table, options)
         ends = blank or marker
@@ -120,7 +120,7 @@ def _fault(cells: list[str], table: Table, options: ReadOptions) -> str:
             f"(parted by {parted})"
         )
     tag = cells[names.index("ner_tags")]
-    if not (is_tag(tag, options) or (table.is_io and is_type(tag))):
+    if not (tag == table.outside or is_tag(tag, options) or (table.is_io and is_type(tag))):
         return f"{tag[:40]!r} is not a tag such as O, B-PER or I-PER"
     return ""
 

@@ -12,7 +12,7 @@ from augment_core.readers.containers import foreign
 from augment_core.readers.containers.conll_separators import Split, splits_to_try
 from augment_core.readers.model import OUR_COLUMNS, Layout
 from augment_core.readers.options import ReadOptions
-from augment_core.text.tags import lack_prefixes, parse_tag
+from augment_core.text.tags import lack_prefixes, outside_tag, parse_tag
 
 _CHUNK_TYPES = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _HEADINGS = {
@@ -36,6 +36,7 @@ class Table(NamedTuple):
     header_line: int  # 0 where there is none
     groups: tuple[int, ...]  # the columns that say which sentence or document a token is in
     is_io: bool  # whether the tags are bare types
+    outside: str  # the tag of a token outside entities
 
 
 def is_tag(cell: str, options: ReadOptions) -> bool:
@@ -60,7 +61,7 @@ def find_table(
             (row for row in rows[:5] if _is_header(row[1], options)), (0, [])
         )
         columns = list(zip(*(cells for number, cells in rows if number > header_line), strict=True))
-        tagged = [at for at, cells in enumerate(columns) if _mostly_tags(cells, options)]
+        tagged = _tagged_columns(columns, options)
         if width > 1 and columns and (tagged or "ner_tags" in options.columns):
             groups = [
                 at for at, name in enumerate(header) if _GROUP_HEADING.fullmatch(folded(name))
@@ -71,12 +72,12 @@ def find_table(
             tags = columns[layout.columns.index("ner_tags")]
             if any("=" in tag or "|" in tag for tag in tags if not parse_tag(tag)) and conllu:
                 break
-            is_io = lack_prefixes(tags)
-            if is_io and not header and tags[0] != "O" and tags.count(tags[0]) == 1:
+            is_io, outside = lack_prefixes(tags), outside_tag(tags)
+            if is_io and not header and tags[0] != outside and tags.count(tags[0]) == 1:
                 notify(f"read line {rows[0][0]} as an entity. If it is a header, delete it.")
             groups = [at for at in groups if layout.columns[at] not in _HEADINGS]
             layout = layout._replace(separator=separator if separator == " " else "\t")
-            return Table(layout, split, header_line, tuple(groups), is_io)
+            return Table(layout, split, header_line, tuple(groups), is_io, outside)
     raise NoTagsError(
         conllu
         or foreign.suffix_refusal(lines)
@@ -112,10 +113,17 @@ def _is_header(cells: list[str], options: ReadOptions) -> bool:
     )
 
 
-def _mostly_tags(cells: Sequence[str], options: ReadOptions) -> bool:
-    if sum(is_tag(cell, options) for cell in cells) >= len(cells) / 2:
-        return True
-    return cells.count("O") >= len(cells) / 5 and lack_prefixes(cells)
+def _tagged_columns(columns: list[tuple[str, ...]], options: ReadOptions) -> list[int]:
+    def holds_tags(cells: Sequence[str], outside: str) -> bool:
+        if cells.count(outside) >= len(cells) / 5 and lack_prefixes(cells):
+            return True
+        return sum(cell == outside or is_tag(cell, options) for cell in cells) >= len(cells) / 2
+
+    # Other columns hold 0 and OTHER too, so those count only where no column has usual tags.
+    usual = [at for at, cells in enumerate(columns) if holds_tags(cells, "O")]
+    return usual or [
+        at for at, cells in enumerate(columns) if holds_tags(cells, outside_tag(cells))
+    ]
 
 
 def _assign(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Message, Option, excerpt
 from augment_core.readers import cells as cell_values
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape, TokenColumn
@@ -15,8 +15,10 @@ from augment_core.text.tags import (
     Scheme,
     count_evidence,
     decode,
+    is_joined,
     is_type,
     lack_prefixes,
+    outside_tag,
     parse_tag,
     settle_scheme,
 )
@@ -26,13 +28,14 @@ def shape(reading: Reading, columns: dict[str, str]) -> Shape:
     report, file = reading.report, reading.report.files[-1]
     column = columns["ner_tags"]
     names = _tag_names(reading, column)
-    is_io = lack_prefixes(names or _telling_tags(reading, column))
-    file.class_names = names = _tidy_names(names, is_io)
+    telling = names or _telling_tags(reading, column)
+    is_io, outside = lack_prefixes(telling), outside_tag(telling)
+    file.class_names = names = _tidy_names(names, is_io, outside)
     carried = _token_columns(reading, columns)
 
     def parse(row: dict[str, Any]) -> Record:
         tokens = tokens_of(row, columns["tokens"])
-        tags = _tags(_per_token(row, column, tokens), names, is_io)
+        tags = _tags(_per_token(row, column, tokens), names, is_io, outside)
         cells = {
             name: _cells(row, source, tokens, report.token_columns[name])
             for name, source in carried.items()
@@ -45,6 +48,8 @@ def shape(reading: Reading, columns: dict[str, str]) -> Shape:
             file.evidence[NO_PREFIX] += len(spans)
         return Record(own_id, tokens, spans, cells={"ner_tags": tags, **cells})
 
+    if outside != "O":
+        report.note(f"no tag is O, so {outside} was read as O, the tag outside entities.")
     if is_io:
         report.notify(
             "The tags have no B- or I- (the IO scheme), so two entities of one type that touch "
@@ -78,6 +83,8 @@ def _tags_in(rows: Iterable[dict[str, Any]], column: str) -> Iterable[list[str]]
 def _telling_tags(reading: Reading, column: str) -> list[str]:
     """The tags of the first rows, and on to the first entity if they have none."""
     found = [tag for tags in _tags_in(reading.head, column) for tag in tags]
+    if outside_tag(found) != "O":  # only the whole file can show that it has no O
+        return [tag for tags in _tags_in(reading.whole(), column) for tag in tags]
     if set(found) <= {"O"}:
         found += next(
             (tags for tags in _tags_in(reading.whole(), column) if set(tags) != {"O"}), []
@@ -87,22 +94,28 @@ def _telling_tags(reading: Reading, column: str) -> list[str]:
 
 def _tag_names(reading: Reading, column: str) -> tuple[str, ...]:
     """The names of the file's tags if they are integers. Their order is never guessed."""
-    firsts = [tags[0] for tags in _tags_in(reading.head, column)]
-    if sum(first.lstrip("-")[:1].isdecimal() for first in firsts) <= len(firsts) / 2:
+    rows = list(_tags_in(reading.head, column))
+    # A 0 among named tags is the outside tag, so one number does not make a row's tags integers.
+    tagged = [tags for tags in rows if set(tags) != {"0"}] or rows
+    numbered = sum(all(tag.lstrip("-")[:1].isdecimal() for tag in tags) for tags in tagged)
+    if numbered <= len(tagged) / 2:
         return ()
     if not (names := reading.options.labels or reading.source.class_labels.get(column)):
         raise DataError(
             f"the tags in {column!r} are integers, and the file does not say what they stand for. "
-            "Name them in order, from 0: --labels O,B-PER,I-PER,... or --labels FILE"
+            "Name them in order, from 0: ",
+            Option("--labels", "O,B-PER,I-PER,..."),
+            " or ",
+            Option("--labels", "FILE"),
         )
     return names
 
 
-def _tidy_names(names: tuple[str, ...], is_io: bool) -> tuple[str, ...]:
+def _tidy_names(names: tuple[str, ...], is_io: bool, outside: str) -> tuple[str, ...]:
     try:
-        return tuple(_tags(list(names), (), is_io))
+        return tuple(_tags(list(names), (), is_io, outside))
     except BadRecordError as error:
-        raise DataError(f"the label {error.reason}. Check --labels.") from None
+        raise DataError(f"the label {error.reason}. Check ", Option("--labels"), ".") from None
 
 
 def _per_token(row: dict[str, Any], column: str, tokens: list[str]) -> list[Any]:
@@ -112,15 +125,16 @@ def _per_token(row: dict[str, Any], column: str, tokens: list[str]) -> list[Any]
     return cells
 
 
-def _tags(cells: list[Any], names: tuple[str, ...], is_io: bool) -> list[str]:
+def _tags(cells: list[Any], names: tuple[str, ...], is_io: bool, outside: str) -> list[str]:
     if names:
         numbers = [values.integer(cell, "a tag") for cell in cells]
         if wrong := [number for number in numbers if not 0 <= number < len(names)]:
             raise BadRecordError(
-                f"tag {wrong[0]} has no name among the {len(names)} labels", "check --labels"
+                f"tag {wrong[0]} has no name among the {len(names)} labels",
+                Message("check ", Option("--labels")),
             )
         return [names[number] for number in numbers]
-    return [cell if cell == "O" else _tag(cell, is_io) for cell in cells]
+    return ["O" if cell == outside else _tag(cell, is_io) for cell in cells]
 
 
 def _tag(cell: Any, is_io: bool) -> str:
@@ -131,6 +145,8 @@ def _tag(cell: Any, is_io: bool) -> str:
         return tag
     if not parse_tag(tag):
         raise BadRecordError(f"{excerpt(cell)} is not a tag such as O, B-PER or I-PER")
+    if is_joined(tag):
+        raise BadRecordError(f"{excerpt(cell)} is several tags joined, and a token can have one")
     return tag[0].upper() + tag[1:]
 
 
