@@ -55,7 +55,7 @@ class Export(NamedTuple):
         for columns, counts in epoch_of(self.job, shard.epoch).batches(shard.start, shard.stop):
             tally.counts += counts
             if self.format.pitfall:
-                tally.at_risk += self.format.pitfall.cells_at_risk(columns)
+                tally.at_risk += self.format.pitfall.cells_at_risk(columns, self.target)
             yield self.format.encode(columns, self.target)
 
     def write(self, shard: Shard, sink: IO[bytes]) -> Tally:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import IO
 
+from augment_core.base.errors import Message, Option
 from augment_core.tasks.spec import Columns
 from augment_core.writers.cells import Cell, table_rows
 from augment_core.writers.jsonl import refuse_bytes
@@ -31,7 +32,7 @@ def _write(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> None:
     concatenate(sink, chain([_lines([target.schema.names])], chunks), target)
 
 
-def _count_formulas(columns: Columns) -> Counter[str]:
+def _count_formulas(columns: Columns, target: Target) -> Counter[str]:
     found = Counter(name for name in columns if _FORMULA.match(name))
     for name, cells in columns.items():
         if not isinstance(cells, list):
@@ -42,8 +43,12 @@ def _count_formulas(columns: Columns) -> Counter[str]:
 
 def _formula_notices(formulas: Counter[str], rows: int) -> list[str]:
     return [
-        f"A spreadsheet would take cells of {name!r} for formulas, since they start with "
-        "=, +, - or @. The CSV is exact; to open the rows in a spreadsheet, use --format xlsx."
+        Message(
+            f"A spreadsheet would take cells of {name!r} for formulas, since they start with "
+            "=, +, - or @. The CSV is exact; to open the rows in a spreadsheet, use ",
+            Option("--format", "xlsx"),
+            ".",
+        )
         for name in formulas
     ]
 

@@ -22,7 +22,7 @@ def refuse_bytes(target: Target) -> None:
             )
 
 
-def _count_dates(columns: Columns) -> Counter[str]:
+def _count_dates(columns: Columns, target: Target) -> Counter[str]:
     """The number of rows, for each column whose every string looks like a date."""
     found: Counter[str] = Counter()
     for name, values in columns.items():

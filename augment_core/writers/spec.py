@@ -25,7 +25,7 @@ class Target(NamedTuple):
 class Pitfall(NamedTuple):
     """A way in which other tools misread a sound file."""
 
-    cells_at_risk: Callable[[Columns], Counter[str]]  # in a batch, by column
+    cells_at_risk: Callable[[Columns, Target], Counter[str]]  # in a batch, by column or cause
     notices: Callable[[Counter[str], int], list[str]]  # from a file's counts and number of rows
 
 
