@@ -1,11 +1,12 @@
 """Reading: a container gives rows, and the task's shape checks them into records."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from augment_core.base.errors import DataError, excerpt, plural
+from augment_core.base.errors import DataError, Option, excerpt, plural
 from augment_core.readers.model import (
     STDIN,
     BadRecordError,
@@ -13,24 +14,41 @@ from augment_core.readers.model import (
     Problem,
     Record,
     Report,
+    Source,
     UnusableRecordError,
 )
-from augment_core.readers.options import ReadOptions
+from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
 from augment_core.readers.sources import Input, expand, open_source
 
 _PROBLEMS_SHOWN = 3
 
 
-def read_records(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Iterator[Record]:
+class Opener(NamedTuple):
+    """The steps from an input to its files, and from a file to its rows."""
+
+    expand: Callable[[Any, ReadOptions, Report], list[Input]]
+    open: Callable[[Input, ReadOptions, Report], AbstractContextManager[Source]]
+
+
+_LABELLED = Opener(expand, open_source)
+
+
+def read_records(
+    inputs: Iterable[Any], options: ReadOptions, report: Report, opener: Opener = _LABELLED
+) -> Iterator[Record]:
     """The sound records of all inputs, each with an id of its own. The rest go in the report."""
+    if opener is _LABELLED and options.input_format in (LINES, DOCUMENTS):
+        given_format = Option("--input-format", options.input_format)
+        report.notify(given_format, " is used only for input that has no labels.")
+        options = replace(options, input_format=None)
     taken: set[str] = set()
     copies: dict[str, int] = {}
     position = 0  # of the file's first record
-    for given in _files_to_read(inputs, options, report):
+    for given in _files_to_read(inputs, options, report, opener):
         file = FileReport("stdin" if given.name == STDIN else given.name, split=given.split)
         report.files.append(file)
         try:
-            for record in _records(given, options, report):
+            for record in _records(given, options, report, opener):
                 name = unique = str(position + file.records - 1) if record.id is None else record.id
                 if name in taken:
                     report.renamed += 1
@@ -66,22 +84,26 @@ def hints_in(hints: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(one for hint in hints if hint for one in hint.split("; ")))
 
 
-def _files_to_read(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Iterator[Input]:
+def _files_to_read(
+    inputs: Iterable[Any], options: ReadOptions, report: Report, opener: Opener
+) -> Iterator[Input]:
     """A pattern such as `train/*` names seq.in and seq.out, and either one brings in the other."""
     brought_in: set[Path] = set()
     for one in inputs:
-        for given in expand(one, options, report):
+        for given in opener.expand(one, options, report):
             if given.data is None and Path(given.name) in brought_in:
                 continue
             yield given
             brought_in.update(map(Path, report.files[-1].paths))
 
 
-def _records(given: Input, options: ReadOptions, report: Report) -> Iterator[Record]:
+def _records(
+    given: Input, options: ReadOptions, report: Report, opener: Opener
+) -> Iterator[Record]:
     """One file's sound records. Its report counts every row, and takes those that give none."""
     file = report.files[-1]
     options = replace(options, columns={**given.columns, **options.columns})
-    with open_source(given, options, report) as source:
+    with opener.open(given, options, report) as source:
         file.format, file.layout = source.container, source.layout
         rows, shape = options.schema.shaper(source, options, report)
         for place, value, fault in rows:

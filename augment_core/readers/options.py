@@ -13,9 +13,10 @@ from augment_core.base.declare import COMMON, READING, files_named, setting, tid
 from augment_core.base.errors import Option, UsageError, choose
 from augment_core.readers.model import Report, Row, Shape, Source
 
+LINES, DOCUMENTS = "lines", "documents"  # texts without labels: on each line, or in each file
 INPUT_FORMATS = (
     *("json", "jsonl", "squad", "mrqa", "conll", "csv", "tsv", "xlsx"),
-    *("fasttext", "classes", "spacy", "parquet", "arrow"),
+    *("fasttext", "classes", "spacy", "parquet", "arrow", LINES, DOCUMENTS),
 )
 # What an input's offsets may count.
 OFFSET_UNITS = {

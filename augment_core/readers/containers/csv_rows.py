@@ -53,11 +53,12 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _find_header(head: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
     """How many lines precede the data, the delimiter, and the columns' names."""
     delimiters = _DELIMITERS[options.input_format]
+    takes_one_column = min(map(len, options.schema.required)) == 1
     candidates = [
         (number, delimiter, _split(line, delimiter))
         for number, line in enumerate(head, 1)
         for delimiter in delimiters
-        if delimiter in line
+        if delimiter in line or (number == 1 and takes_one_column)
     ]
     placed = [(f"line {number}", names) for number, _, names in candidates]
     index, miss = headers.find_header(placed, options)

@@ -26,7 +26,7 @@ _LINES_LOOKED_AT = 200
 
 
 def read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report) -> Source:
-    kind = options.input_format or _binary_format(first_bytes(stream))
+    kind = options.input_format or binary_format(first_bytes(stream))
     if kind in ("parquet", "arrow"):
         return tables.read_table_file(stream, kind)
     if kind == "xlsx":
@@ -44,12 +44,12 @@ def read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report
         return json_rows.read_json(filled[:3], lines, options, report)
     if kind == "fasttext":
         return fasttext.read_fasttext(lines, options)
-    if kind == "conll" or (options.task == "ner" and not csv_rows.has_sentences(head, options)):
+    if kind == "conll" or (options.schema.has_tokens and not csv_rows.has_sentences(head, options)):
         return read_conll(lines, options, report)
     return csv_rows.read_csv(lines, options, report)
 
 
-def _binary_format(start: bytes) -> str | None:
+def binary_format(start: bytes) -> str | None:
     if refusal := foreign.binary_refusal(start):
         raise DataError(refusal)
     return next((kind for kind, opening in _BINARY_OPENINGS.items() if opening.match(start)), None)

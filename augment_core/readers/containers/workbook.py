@@ -108,7 +108,7 @@ def _as_text(value: Any) -> str:
 
 
 def _read_sheet(name: str, sheet: Sheet, options: ReadOptions, report: Report) -> Source:
-    if options.task == "ner" and not headers.holds_sentences(sheet[:200], options):
+    if options.schema.has_tokens and not headers.holds_sentences(sheet[:200], options):
         width = max(map(len, sheet))
         lines = ("\t".join(map(_as_text, _padded(row, width))) for row in sheet)
         return read_conll(lines, options, report)._replace(container="Excel")
