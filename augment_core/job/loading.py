@@ -6,7 +6,8 @@ from typing import Any
 
 from augment_core.base.errors import DataError, plural
 from augment_core.corpus.matching import with_match_keys
-from augment_core.corpus.store import Corpus, store
+from augment_core.corpus.mixed import store_as_one_kind
+from augment_core.corpus.store import Corpus
 from augment_core.job.chunking import in_chunks
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.model import Report
@@ -18,7 +19,7 @@ from augment_core.tasks import TASKS
 def read_corpus(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Corpus:
     """All the sound records. What is wrong with the others is in the report."""
     task = TASKS[options.task]
-    corpus = store(read_records(inputs, options, report), task.fields)
+    corpus = store_as_one_kind(read_records(inputs, options, report), task.fields, report)
     if report.renamed:
         report.notify(f"Made {plural(report.renamed, 'repeated id')} unique with #2, #3 and so on.")
     return task.settle(corpus, report) if len(corpus) else corpus

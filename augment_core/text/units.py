@@ -1,5 +1,7 @@
 """A text, and the places in it."""
 
+from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 # Characters, or tokens for NER read from tokens. Every offset counts these units.
@@ -12,3 +14,11 @@ Span = tuple[int, int, Any]
 
 def as_string(text: Text) -> str:
     return text if isinstance(text, str) else " ".join(text)
+
+
+def as_characters(text: Text, spans: Iterable[Span]) -> tuple[str, list[Span]]:
+    """The text as one string, with its spans counted in that string's characters."""
+    if isinstance(text, str):
+        return text, list(spans)
+    starts = [0, *accumulate(len(token) + 1 for token in text)]
+    return as_string(text), [(starts[start], starts[end] - 1, label) for start, end, label in spans]

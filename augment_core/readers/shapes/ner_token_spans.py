@@ -1,7 +1,7 @@
 """NER rows whose spans are indices into a list of tokens, as GLiNER and SpERT have them."""
 
 from contextlib import suppress
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
@@ -11,7 +11,7 @@ from augment_core.readers.shapes.ner_spans import edges_of, labels_of, listed_sp
 from augment_core.readers.shapes.ner_tokens import tokens_of
 from augment_core.readers.shapes.reading import Reading
 from augment_core.text.tags import Scheme, count_evidence, encode
-from augment_core.text.units import Span
+from augment_core.text.units import Span, as_characters
 
 GLINER_COLUMNS = ("tokenized_text", "ner")
 
@@ -43,11 +43,8 @@ def shape(reading: Reading, tokens: str, column: str, id_column: str) -> Shape:
         return Record(reading.id_of(row, id_column), words, spans, cells={"ner_tags": tags})
 
     def parse_as_text(row: dict[str, Any]) -> Record:
-        words, spans = read(row)
-        starts = [0, *accumulate(len(word) + 1 for word in words)]
-        spans = [(starts[start], starts[end] - 1, label) for start, end, label in spans]
-        text = values.text({tokens: " ".join(words)}, tokens)
-        return Record(reading.id_of(row, id_column), text, spans)
+        text, spans = as_characters(*read(row))
+        return Record(reading.id_of(row, id_column), values.text({tokens: text}, tokens), spans)
 
     name = f"token spans, end {'included' if includes_end else 'excluded'}"
     if any(map(overlaps, reading.whole())):
