@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,18 +16,18 @@ from augment_core.base.declare import (
     declared,
     setting,
 )
-from augment_core.base.errors import UsageError, choose
+from augment_core.base.errors import Option, UsageError, choose
 from augment_core.readers.options import ReadOptions, ReadSettings
 from augment_core.tasks import TASKS, read_options
 
 MOST_EPOCHS = 10_000
-_FILE_NAME = re.compile(r"[^,]*\.(txt|csv|tsv|list)", re.IGNORECASE)  # a missing one is no word
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".list")  # a missing file must not pass for a word
 
 
 def _count(flag: str, most: int = 2**31 - 1) -> Callable[[int], int]:
     def tidy(count: int) -> int:
         if not 1 <= count <= most:
-            raise UsageError(f"{flag} must be from 1 to {most:,}, not {count}.")
+            raise UsageError(Option(flag), f" must be from 1 to {most:,}, not {count}.")
         return int(count)
 
     return tidy
@@ -35,7 +35,7 @@ def _count(flag: str, most: int = 2**31 - 1) -> Callable[[int], int]:
 
 def _seed(seed: int) -> int:
     if not -(2**63) <= int(seed) < 2**63:
-        raise UsageError("--seed must fit in 64 bits.")
+        raise UsageError(Option("--seed"), " must fit in 64 bits.")
     return int(seed)  # draws hash the seed's repr, which differs for a NumPy integer
 
 
@@ -45,19 +45,25 @@ def _sample(given: object) -> int | str:
         return int(text)
     if re.fullmatch(r"[0-9]*\.?[0-9]+%", text) and 0 < float(text[:-1]) <= 100:
         return text
-    raise UsageError(f"--sample takes a count such as 64, or a share such as 40%, not {text!r}.")
+    raise UsageError(
+        Option("--sample"), f" takes a count such as 64, or a share such as 40%, not {text!r}."
+    )
 
 
-def _protected_words(given: str | Iterable[str]) -> tuple[str, ...]:
-    """Words and phrases, parted by commas or, in a file, by commas or lines."""
-    if isinstance(given, str):
-        if os.path.isfile(given) or _FILE_NAME.fullmatch(given):  # noqa: PTH113
-            try:
-                given = Path(given).read_text(encoding="utf-8-sig")
-            except (OSError, ValueError) as error:
-                raise UsageError(f"--protect {given} cannot be read as UTF-8: {error}") from error
-        given = re.split("[,\n]", given)
+def _protected_words(given: list[str] | tuple[str, ...]) -> tuple[str, ...]:
+    """A list holds phrases and files of them. A tuple is the result, so it names no file."""
+    if isinstance(given, list):
+        given = [phrase for entry in given for phrase in _phrases_of(entry)]
     return tuple(dict.fromkeys(" ".join(words.split()) for words in given if words.strip()))
+
+
+def _phrases_of(entry: str) -> list[str]:
+    if not (os.path.isfile(entry) or entry.lower().endswith(_LIST_SUFFIXES)):  # noqa: PTH113
+        return [entry]
+    try:
+        return re.split("[,\n]", Path(entry).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise UsageError(Option("--protect", entry), " cannot be read as UTF-8: ", error) from error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +104,8 @@ class Settings(ReadSettings):
         "Words that no method edits: a comma list, a file, or negations.",
         ROWS,
         metavar="WORDS",
+        repeats=True,
+        is_comma_list=True,
         may_name_file=True,
         tidy=_protected_words,
     )
@@ -173,13 +181,22 @@ class Settings(ReadSettings):
         columns = self.reading.schema.with_known_roles(self.task, self.columns)
         object.__setattr__(self, "columns", columns)
         if self.per_label and self.sample:
-            raise UsageError("--sample and --per-label both choose a subset. Give one of them.")
+            raise UsageError(
+                Option("--sample"),
+                " and ",
+                Option("--per-label"),
+                " both choose a subset. Give one of them.",
+            )
         if self.per_label and TASKS[self.task].label_noun is None:
-            raise UsageError(f"--per-label needs classes or entity types, which {self.task} lacks.")
+            raise UsageError(
+                Option("--per-label"), f" needs classes or entity types, which {self.task} lacks."
+            )
         if self.chunk and not TASKS[self.task].can_be_chunked:
             raise UsageError(
-                f"--chunk is for ner: in {self.task}, a label belongs to the whole text. "
-                "--max-length limits the length of rows."
+                Option("--chunk"),
+                f" is for ner: in {self.task}, a label belongs to the whole text. ",
+                Option("--max-length"),
+                " limits the length of rows.",
             )
 
     def sample_size(self, available: int) -> int:

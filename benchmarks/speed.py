@@ -57,8 +57,10 @@ class Bench:
         return self.save(f"{task}.jsonl", rows)
 
     def ours(self, source: Path, recipe: str, *flags: Any, task: str = "qa") -> Command:
-        """Flags may follow the recipe. A flag that is given again wins."""
-        settings = ["--task", task, "--epochs", EPOCHS, "-o", self.out, "--method", *recipe.split()]
+        """Flags may follow the recipe."""
+        settings = ["--task", task, "--method", *recipe.split()]
+        for flag, value in (("--epochs", EPOCHS), ("-o", self.out)):
+            settings += [] if flag in flags else [flag, value]
         return Command(["-m", "textmosaic", "augment", source, *settings, *flags])
 
     def medians(self, *commands: Command) -> list[Cost]:

@@ -25,6 +25,14 @@ ORACLE = os.environ.get("TEXTMOSAIC_ORACLE")
 needs_oracle = pytest.mark.skipif(not ORACLE, reason="TEXTMOSAIC_ORACLE is unset")
 
 
+def overriding(defaults, *flags):
+    """`defaults` less each flag and value that `flags` also has, and then `flags`."""
+    given = {word for word in flags if str(word).startswith("-")}
+    places = [at for at, word in enumerate(defaults) if word in given]
+    kept = [word for at, word in enumerate(defaults) if at not in places and at - 1 not in places]
+    return (*kept, *flags)
+
+
 class Result(NamedTuple):
     code: int
     out: str

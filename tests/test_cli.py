@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import textmosaic
-from support import COMMAND, SAMPLES, run_process, write_jsonl
+from support import COMMAND, SAMPLES, overriding, run_process, write_jsonl
 from textmosaic.commands import COMMANDS
 
 QA = ("augment", SAMPLES / "qa_flat.jsonl", "--task", "qa", "--method")
@@ -22,9 +22,9 @@ QA = ("augment", SAMPLES / "qa_flat.jsonl", "--task", "qa", "--method")
         ((*QA, "mosaic:tiles=1"), "from 2 to 32"),
         ((*QA, "mosaic+"), "Unknown method ''"),
         ((*QA, "mention-replace"), "only ner"),
-        ((*QA, "crop", "--task", "summarization"), "may back its summary"),
-        ((*QA, "concat", "--task", "classification"), "labels may differ"),
-        ((*QA, "none", "--task", "nre"), "Did you mean 'ner'?"),
+        (overriding((*QA, "crop"), "--task", "summarization"), "may back its summary"),
+        (overriding((*QA, "concat"), "--task", "classification"), "labels may differ"),
+        (overriding((*QA, "none"), "--task", "nre"), "Did you mean 'ner'?"),
         ((*QA, "none", "--epoch", 2), "--epochs"),
         ((*QA, "none", "--epochs", 0), "--epochs"),
         ((*QA, "none", "--sample", "0.4"), "40%"),

@@ -191,7 +191,7 @@ def test_the_api_takes_a_config_too(first_run, cli):
         expected = cli("augment", "--config", name, "--seed", 3).rows
         assert textmosaic.augment("reviews.csv", config=name, seed=3) == expected
     assert len(textmosaic.EpochDataset("reviews.csv", config="run.toml")) == 20
-    with pytest.raises(textmosaic.UsageError, match="spacy_model='this'"):
+    with pytest.raises(textmosaic.UsageError, match='spacy_model="this"'):
         textmosaic.augment("reviews.csv", config=first_run(spacy_model="this"))
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, SAMPLES, files_in
+from support import ROOT, SAMPLES, files_in, overriding
 
 RUN = (
     "augment",
@@ -69,7 +69,7 @@ def test_overwrite_removes_our_files_and_no_others(cli, out, tmp_path):
     mine = {"notes.txt": b"keep", "epoch-001/notes.txt": b"keep"}
     for name, content in mine.items():
         (out / name).write_bytes(content)
-    other = (*RUN, "--epochs", 1, "--format", "jsonl")
+    other = overriding(RUN, "--epochs", 1, "--format", "jsonl")
     assert cli(*other, "-o", out, "--overwrite").code == 0
     cli(*other, "-o", tmp_path / "fresh")
     assert files_in(out) == files_in(tmp_path / "fresh") | mine | {"epoch-001": None}

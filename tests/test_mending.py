@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from augment_core.output.card import mended_card
-from support import ROOT, SAMPLES, files_in
+from support import ROOT, SAMPLES, files_in, overriding
 
 RUN = ("augment", SAMPLES / "qa_squad.json", "--task", "qa", "--method", "mosaic", "--epochs", 2)
 STORED_RUN = (*RUN, "--sample", 4)  # what wrote tests/stored/format-1
@@ -72,10 +72,10 @@ def test_a_power_cut_that_empties_everything_is_mended(cli, out):
 def test_a_damaged_manifest_does_not_let_another_run_replace_the_shards(other, cli, out, tmp_path):
     (out / "manifest.json").write_text("{}")
     before = files_in(out)
-    assert "--overwrite" in cli(*RUN, *other, "-o", out).err
+    assert "--overwrite" in cli(*overriding(RUN, *other), "-o", out).err
     assert files_in(out) == before
-    assert cli(*RUN, *other, "-o", out, "--overwrite").code == 0
-    cli(*RUN, *other, "-o", tmp_path / "fresh")
+    assert cli(*overriding(RUN, *other), "-o", out, "--overwrite").code == 0
+    cli(*overriding(RUN, *other), "-o", tmp_path / "fresh")
     assert files_in(out) == files_in(tmp_path / "fresh")
 
 

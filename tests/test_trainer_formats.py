@@ -15,7 +15,7 @@ from spacy.training import Corpus
 
 from augment_core.writers import FORMATS, xlsx
 from checks import entities
-from support import COMMAND, SAMPLES, qa_row, write_jsonl
+from support import COMMAND, SAMPLES, overriding, qa_row, write_jsonl
 
 INPUTS = {
     "qa_squad.json": "qa",
@@ -197,7 +197,7 @@ def own_columns(rows):
     ],
 )
 def test_a_file_and_a_folder_read_back_to_the_same_rows(name, file_format, cli, convert, tmp_path):
-    command = (*command_for(name), "--epochs", 1)
+    command = overriding(command_for(name), "--epochs", 1)
     rows = own_columns(cli(*command).rows)
     for path in (tmp_path / f"a.{file_format}", tmp_path / "out"):
         assert cli(*command, "--format", file_format, "--shard-size", 11, "-o", path).code == 0

@@ -13,7 +13,7 @@ from augment_core.trial.race import SHORTLISTS
 from augment_core.trial.request import Trial
 from augment_core.trial.training import training_for
 from mock_llm import llm, reply_cache
-from support import SAMPLES, files_in, write_jsonl
+from support import SAMPLES, files_in, overriding, write_jsonl
 from textmosaic import augment
 from textmosaic.trial_display import augment_command
 from trials import FILES, trial, trial_models
@@ -35,7 +35,9 @@ TO_LEARN = ("--epochs", 80, "--batch-size", 32, "--learning-rate", 0.01, "--seed
 def test_a_model_learns_its_training_data_and_score_agrees(
     task, name, metric, trial, cli, tmp_path
 ):
-    result, [run] = trial(task, *TO_LEARN, "--epochs", 120, "--compare", "none", name=name)
+    result, [run] = trial(
+        task, *overriding(TO_LEARN, "--epochs", 120), "--compare", "none", name=name
+    )
     assert "also trained on" in result.err
     assert run["scores"]["eval"][metric] > 50
     scored = cli(

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, SAMPLES, files_in
+from support import ROOT, SAMPLES, files_in, overriding
 from tiny_models import build_tiny_models
 from trials import trial, trial_models
 
@@ -71,7 +71,9 @@ def released(cli, tmp_path):
         data = STORED / "data.conll"
         given = ("--task", "ner", "--model", STORED / "bert", "--sample", 2, "--seeds", 2)
         recipes = ("--compare", "mosaic", "--compare", "sr")
-        return cli("trial", data, "--eval", data, *given, *recipes, "-o", folder, *flags)
+        return cli(
+            "trial", data, "--eval", data, *recipes, "-o", folder, *overriding(given, *flags)
+        )
 
     return run
 

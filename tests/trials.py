@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import SAMPLES
+from support import SAMPLES, overriding
 from tiny_models import build_tiny_models
 
 FILES = {
@@ -30,7 +30,7 @@ def trial(cli, trial_models, tmp_path):
         data = SAMPLES / (name or FILES[task])
         model = trial_models / ("t5" if task == "summarization" else "bert")
         given = ("--eval", data, "--task", task, "--model", model, "-o", tmp_path / "trial")
-        result = cli("trial", data, *given, *_SHORT, "--workers", 1, *flags)
+        result = cli("trial", data, *overriding((*given, *_SHORT, "--workers", 1), *flags))
         runs = [
             json.loads(path.read_text()) | {"folder": path.parent}
             for path in sorted(tmp_path.glob("trial/runs/*/*/result.json"))

@@ -19,6 +19,7 @@ class Declaration(NamedTuple):
     metavar: str | None
     flag: str | None  # needed only where it is not the setting's name with hyphens
     repeats: bool  # whether the flag may be given several times
+    is_comma_list: bool  # whether one text may hold several values
     may_name_file: bool
     tidy: Callable[[Any], Any] | None  # checks a value, and spells it as manifests record it
 
@@ -31,12 +32,15 @@ def setting(
     metavar: str | None = None,
     flag: str | None = None,
     repeats: bool = False,
+    is_comma_list: bool = False,
     may_name_file: bool = False,
     tidy: Callable[[Any], Any] | None = None,
 ) -> Any:
     """A dataclass field with its declaration. `MISSING` as the default makes it required."""
     metadata = {
-        "declaration": Declaration(help, group, metavar, flag, repeats, may_name_file, tidy)
+        "declaration": Declaration(
+            help, group, metavar, flag, repeats, is_comma_list, may_name_file, tidy
+        )
     }
     if isinstance(default, Mapping):
         return field(default_factory=dict, metadata=metadata)

@@ -1,5 +1,6 @@
 """The flags that act around a command rather than in it: --quiet and --config."""
 
+import copy
 import importlib
 import inspect
 from collections.abc import Collection, Mapping
@@ -14,6 +15,7 @@ from textmosaic import terminal
 from textmosaic.config import Config, read_config
 from textmosaic.config_keys import parameters_by_key
 from textmosaic.help_screen import command_help
+from textmosaic.keywords import only_value
 from textmosaic.options import REQUIRED, Command, option, set_parameters
 
 _CONFIG_HELP = "Take flags from a TOML file, or repeat the run of a manifest.json."
@@ -53,16 +55,32 @@ class _ConfiguredCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.meta["whole"] = "-h" not in args
         # A first look at the command line, since a config stands in only for what it leaves out.
-        parsed, _, _ = self.make_parser(ctx).parse_args(list(args))
+        typed = self._typed(ctx, args)
+        terminal.set_quiet("quiet" in typed)
+        if "config" in typed and "help" not in typed:
+            self._configure(ctx, typed)
+        return super().parse_args(ctx, args)
+
+    def _typed(self, ctx: Any, args: list[str]) -> dict[str, Any]:
+        """The values on the command line. A flag that takes one must not be given two."""
+        parser = self.make_parser(ctx)
+        single = [
+            one for one in self.params if one.param_type_name == "option" and not one.multiple
+        ]
+        for one in single:
+            collecting = copy.copy(one)
+            collecting.multiple = True
+            collecting.add_to_parser(parser, ctx)
+        parsed, _, _ = parser.parse_args(list(args))
         typed = {
             name: value
             for name, value in parsed.items()
             if isinstance(value, str | bool | list | tuple) and value != ()
         }
-        terminal.set_quiet("quiet" in typed)
-        if "config" in typed and "help" not in typed:
-            self._configure(ctx, typed)
-        return super().parse_args(ctx, args)
+        for one in single:
+            if one.name in typed:
+                typed[one.name] = only_value(max(one.opts, key=len), parsed[one.name])
+        return typed
 
     def _configure(self, ctx: Any, typed: Mapping[str, Any]) -> None:
         parameters = parameters_by_key(self)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from augment_core.base import manifest
 from augment_core.base.declare import declared
-from augment_core.base.errors import UsageError, unknown
+from augment_core.base.errors import Option, UsageError, unknown
 from augment_core.settings import Settings
 from textmosaic.commands import COMMANDS
 from textmosaic.keywords import key_for
@@ -35,9 +35,9 @@ def read_config(name: str, command: str, given: Collection[str], keys: Collectio
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise UsageError(f"--config cannot open {path}: {error.strerror}.") from None
+        raise UsageError(Option("--config"), f" cannot open {path}: {error.strerror}.") from None
     except UnicodeError:
-        raise UsageError(f"{path} is not UTF-8 text. --config takes TOML or a manifest.") from None
+        raise UsageError(f"{path} is not UTF-8 text, as TOML and manifests are.") from None
     # TOML may load plugins, so a file that passes for a manifest is never read as TOML.
     if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
         run = RecordedRun(path, text)
@@ -70,4 +70,4 @@ def _refuse_unless_known(key: str, path: Path) -> None:
     from textmosaic.config_keys import every_key  # the API should not wait for typer
 
     if key not in (known := every_key()):
-        raise UsageError(f"{path}: {unknown('key', key, [*known, *COMMANDS])}")
+        raise UsageError(f"{path}: ", unknown("key", key, [*known, *COMMANDS]))

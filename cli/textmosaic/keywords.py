@@ -30,6 +30,10 @@ _FLAG_OR_QUOTED = re.compile(
 )
 
 
+class Verbatim(tuple[Any, ...]):
+    """A manifest's list. Its items are the values themselves, and never the names of files."""
+
+
 def key_for(name: str) -> str:
     key = name.strip().lower().replace("-", "_")
     return _KEY_FOR_NAME.get(key, key)
@@ -50,6 +54,8 @@ def _checked(field: Field[Any], value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
+    if isinstance(value, str) and declaration_of(field).is_comma_list:
+        value = comma_list(value)
     kinds = typing.get_args(field.type) if isinstance(field.type, UnionType) else (field.type,)
     if value is None and type(None) in kinds:
         return None
@@ -66,10 +72,31 @@ def _checked(field: Field[Any], value: Any) -> Any:
     else:
         expected, fits = "text or a list of texts", isinstance(value, Iterable)
         if fits and not isinstance(value, str | Mapping):
-            value = [str(item) for item in value]
+            value = (tuple if isinstance(value, Verbatim) else list)(map(str, value))
     if not fits:
         raise UsageError(Option(flag_of(field)), f" takes {expected}, not {excerpt(value)}.")
+    if typing.get_origin(field.type) is Mapping and isinstance(value, list):
+        by_key: dict[str, list[str]] = {}
+        for key, _, name in (text.partition("=") for text in value):
+            by_key.setdefault(key.strip().lower(), []).append(f"{key.strip().lower()}={name}")
+        for pairs in by_key.values():
+            only_value(flag_of(field), pairs)
     return value
+
+
+def only_value(flag: str, values: Iterable[Any]) -> Any:
+    """The value of a flag that takes one, however often it was given."""
+    first, *others = dict.fromkeys(values)
+    if others:
+        given = Message(" and ").join(Option(flag, value) for value in (first, *others))
+        raise UsageError(given, " contradict each other. Give one of them.")
+    return first
+
+
+def comma_list(text: str) -> list[str]:
+    if os.path.isfile(text):  # noqa: PTH113 (never raises)
+        return [text]  # whose name may hold a comma
+    return [entry.strip() for entry in re.split("[,\n]", text)]
 
 
 def in_keywords(message: str) -> str:

@@ -1,6 +1,6 @@
 """Warnings that the commands and the Python API word alike."""
 
-from augment_core.base.errors import excerpt, plural
+from augment_core.base.errors import Message, Option, excerpt, plural
 from augment_core.readers.model import Report
 
 
@@ -20,4 +20,10 @@ def columns_not_carried(report: Report) -> list[str]:
     if not report.left_out:
         return []
     names = ", ".join(map(excerpt, report.left_out))
-    return [f"Columns left out: {names}. --keep NAME carries one, or says why it cannot."]
+    return [
+        Message(
+            f"Columns left out: {names}. ",
+            Option("--keep", "NAME"),
+            " carries one, or says why it cannot.",
+        )
+    ]

@@ -13,7 +13,7 @@ from augment_core.base.declare import declaration_of, declared, default_of, flag
 from augment_core.base.errors import UsageError
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
-from textmosaic.keywords import make_settings
+from textmosaic.keywords import comma_list, make_settings
 
 Command = Callable[..., None]
 
@@ -87,13 +87,23 @@ def _flag(one: Field[Any], optional: bool) -> inspect.Parameter:
         default = None if optional else inspect.Parameter.empty
     elif default in ((), {}):
         default = None
-    described = option(declaration.help, name, metavar=declaration.metavar, panel=declaration.group)
+    described = option(
+        declaration.help,
+        name,
+        metavar=declaration.metavar,
+        panel=declaration.group,
+        callback=_all_entries if declaration.is_comma_list else None,
+    )
     return inspect.Parameter(
         one.name,
         inspect.Parameter.KEYWORD_ONLY,
         default=default,
         annotation=Annotated[kind, described],
     )
+
+
+def _all_entries(texts: list[str] | None) -> list[str]:
+    return [entry for text in texts or () for entry in comma_list(text)]
 
 
 def inputs_or_stdin(inputs: list[str] | None) -> list[str]:

@@ -14,11 +14,12 @@ import orjson
 
 from augment_core.base import manifest
 from augment_core.base.declare import declaration_of, declared, default_of, flag_of
-from augment_core.base.errors import DataError, UsageError, excerpt, unknown
+from augment_core.base.errors import DataError, Option, UsageError, excerpt, unknown
 from augment_core.job.repeating import HASH_SUFFIX
 from augment_core.methods import METHODS
 from augment_core.resources.synonyms import STRICT
 from augment_core.settings import Settings
+from textmosaic.keywords import Verbatim
 
 # The settings that only the user may give, and why.
 _GUARDED = {
@@ -47,8 +48,9 @@ class RecordedRun:
         except (ValueError, KeyError, TypeError) as error:
             fault = f"it has no {error}" if isinstance(error, KeyError) else error
             raise UsageError(
-                f"{path} is not a whole manifest of textmosaic's ({fault}). "
-                "--config takes such a manifest, or TOML."
+                f"{path} is not a whole manifest of textmosaic's ({fault}). ",
+                Option("--config"),
+                " takes such a manifest, or TOML.",
             ) from None
         if is_newer:
             raise DataError(f"{path} was written by a newer textmosaic. Upgrade to repeat its run.")
@@ -63,7 +65,7 @@ class RecordedRun:
             if key in given or key in _NOT_SETTINGS or key.endswith(HASH_SUFFIX):
                 continue
             if key not in fields:
-                raise UsageError(f"{self._path}: {unknown('setting', key, fields)}")
+                raise UsageError(f"{self._path}: ", unknown("setting", key, fields))
             if key == "method" or value not in (default_of(fields[key]), None, []):
                 is_used = key in keys or (key == "method" and "compare" in keys)
                 values[key] = self._checked(key, value, given) if is_used else value
@@ -104,6 +106,8 @@ class RecordedRun:
             raise self._refusal(key, value, _GUARDED[key])
         if key == "method":
             return "+".join(self._checked_step(step, given) for step in value.split("+"))
+        if isinstance(value, list):
+            return Verbatim(value)
         if not declaration_of(field).may_name_file or not isinstance(value, str):
             return value
         if found := self._find(value):
@@ -111,8 +115,10 @@ class RecordedRun:
         if key == "tokenizer" and _is_cached(value):
             return value
         raise UsageError(
-            f"{self._path} records {flag_of(field)} {excerpt(value)}, which is not nearby, "
-            f"and a manifest starts no download. Give {flag_of(field)} yourself."
+            f"{self._path} records {key} {excerpt(value)}, which is not nearby, "
+            "and a manifest starts no download. Give ",
+            Option(flag_of(field)),
+            " yourself.",
         )
 
     def _checked_step(self, step: str, given: Collection[str]) -> str:
@@ -144,16 +150,18 @@ class RecordedRun:
             if path.is_file() and not {",", "+"} & set(str(path)):
                 return str(path)
         raise UsageError(
-            f"{self._path} records {key}={excerpt(name)}, which is no file nearby. "
-            f"Give --method {self._settings['method']!r}, with its path or full name."
+            f"{self._path} records {key}={excerpt(name)}, which is no file nearby. Give ",
+            Option("--method", self._settings["method"]),
+            ", with its path or full name.",
         )
 
     def _refusal(self, key: str, value: Any, reason: str) -> UsageError:
         flag = flag_of(declared(Settings)[key])
-        words = [f"{flag} {one!r}" for one in (value if isinstance(value, list) else [value])]
         return UsageError(
-            f"{self._path} records {flag}, which {reason}, so a manifest cannot set it. "
-            f"If you trust it, give it yourself: {' '.join(words)}"
+            f"{self._path} records ",
+            Option(flag),
+            f", which {reason}, so a manifest cannot set it. If you trust it, give it yourself: ",
+            Option(flag, value),
         )
 
     def _find(self, name: str) -> str | None:
