@@ -1,12 +1,25 @@
-"""Models that run in this process, from the Hub or a folder."""
+"""Models that run in this process, from the Hub or a folder: which they are, and loading them."""
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from augment_core.base.errors import RunError, require
+import orjson
+
+from augment_core.base.errors import Option, RunError, TextmosaicError, require
+
+MODEL = Option("--model")
+CONFIG = "config.json"
+
+AskedBy = str | Option  # the option that named a model
+
+
+def is_folder(name: str) -> bool:
+    return os.path.isdir(name)  # noqa: PTH112 (a Path raises on a name that is too long)
 
 
 @cache
@@ -21,28 +34,89 @@ def identity(name: str) -> str:
     return f"{Path(name).resolve().name}@{digest.hexdigest()[:16]}"
 
 
-def load(name: str, kind: str | None, asked_by: str) -> tuple[Any, Any]:
-    """The tokenizer, and the model on the best device. `kind` None is any model that writes."""
-    torch = require("torch", "models", asked_by)
+def fingerprint(name: str) -> str:
+    """A hash of a folder's files, or the commit of a model from the Hub."""
+    if not is_folder(name):
+        config = find_file(name, CONFIG)
+        return f"{name}@{config.parent.name}" if config else name
+    digest = hashlib.sha256()
+    for path in sorted(Path(name).iterdir()):
+        if path.is_file() and not path.name.startswith(".") and path.suffix != ".md":
+            with path.open("rb") as file:
+                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+@contextmanager
+def loading(name: str, asked_by: AskedBy = MODEL) -> Iterator[None]:
+    """Turns whatever a missing or damaged model raises into a message."""
+    try:
+        yield
+    except (TextmosaicError, MemoryError):
+        raise
+    except Exception as error:  # the Hub, the file formats and torch each have their own
+        cause = str(error).strip().partition("\n")[0]
+        raise RunError(asked_by, f" {name!r} cannot be loaded: {cause}") from error
+
+
+def find_file(name: str, file: str) -> Path | None:
+    """One of a model's files, if it has it. This needs no torch."""
+    if is_folder(name):
+        return Path(name, file) if Path(name, file).is_file() else None
+    from huggingface_hub import errors, hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, file))
+    except errors.EntryNotFoundError:
+        return None
+
+
+def read_json(name: str, file: str) -> Any:
+    path = find_file(name, file)
+    return None if path is None else orjson.loads(path.read_bytes())
+
+
+def quiet_transformers(asked_by: AskedBy = MODEL) -> Any:
+    require("torch", "models", asked_by)
     transformers = require("transformers", "models", asked_by)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def load_tokenizer(name: str, asked_by: AskedBy = MODEL, **options: Any) -> Any:
+    transformers = quiet_transformers(asked_by)
+    with loading(name, asked_by):
+        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **options)
+
+
+def load_weights(
+    name: str, kind: str, asked_by: AskedBy = MODEL, *, needs_head: bool = True, **options: Any
+) -> Any:
+    """A model with a head of this kind, such as MaskedLM, on the CPU."""
+    transformers = quiet_transformers(asked_by)
+    # A checkpoint saved in half precision would otherwise train in it, and lose small updates.
+    options.setdefault("dtype", "float32")
+    with loading(name, asked_by):
+        model, loaded = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
+            name, trust_remote_code=False, output_loading_info=True, **options
+        )
+    if needs_head and loaded["missing_keys"]:
+        raise RunError(
+            asked_by, f" {name!r} is another kind of model: it has no trained {kind} head."
+        )
+    return model.eval()
+
+
+def load(name: str, kind: str | None, asked_by: AskedBy) -> tuple[Any, Any]:
+    """The tokenizer, and the model on the best device. `kind` None is any model that writes."""
+    transformers = quiet_transformers(asked_by)
+    import torch
+
     device = torch.accelerator.current_accelerator(check_available=True)
-    # Most CPUs are slow in 16 bits.
-    dtype = "auto" if device else torch.float32
-    try:
+    with loading(name, asked_by):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         kind = kind or ("Seq2SeqLM" if config.is_encoder_decoder else "CausalLM")
-        model, loaded = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(
-            name, dtype=dtype, trust_remote_code=False, output_loading_info=True
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = model.to(device or "cpu").eval()
-    except Exception as error:  # the Hub, the file formats and torch each have their own
-        cause = str(error).strip().partition("\n")[0]
-        raise RunError(f"{asked_by} {name!r} cannot be loaded: {cause}") from error
-    if loaded["missing_keys"]:
-        raise RunError(
-            f"{asked_by} {name!r} is another kind of model: it has no trained {kind} head."
-        )
-    return tokenizer, model
+        # Most CPUs are slow in 16 bits.
+        model = load_weights(name, kind, asked_by, dtype="auto" if device else "float32")
+        return load_tokenizer(name, asked_by), model.to(device or "cpu")
