@@ -1,0 +1,30 @@
+"""The heads. `train`, `trial` and `label` all predict through these."""
+
+import importlib
+
+from augment_core.base.errors import Option, require
+from augment_core.models.checkpoint import SENTENCE_ENCODER
+from augment_core.models.heads.spec import Head
+
+# The head `name` is the class `NameHead` in the module `name`. Its weights are of this kind.
+KIND_OF_HEAD = {
+    "tagging": "TokenClassification",
+    "asking": "TokenClassification",
+    "frozen": SENTENCE_ENCODER,
+    "classifying": "SequenceClassification",
+    "answering": "QuestionAnswering",
+    "summarizing": "Seq2SeqLM",
+}
+
+
+def require_extra(purpose: str | Option) -> None:
+    for module in ("torch", "transformers"):
+        require(module, "train", purpose)
+
+
+def head_class(name: str) -> type[Head]:
+    """This imports torch."""
+    found: type[Head] = getattr(
+        importlib.import_module(f"{__name__}.{name}"), f"{name.title()}Head"
+    )
+    return found
