@@ -1,15 +1,16 @@
 """An extractive question-answering model behind the cache, for checking written questions."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from augment_core.base.errors import require
 from augment_core.base.progress import Progress
 from augment_core.models.cache import Cache, key_of
-from augment_core.models.pretrained import identity, load
+from augment_core.models.hardware import find_hardware
+from augment_core.models.heads import head_class
+from augment_core.models.heads.spec import Head, HeadSpec
+from augment_core.models.pretrained import identity
 
-_WINDOW, _OVERLAP = 384, 128  # tokens
-_LONGEST_ANSWER = 40  # tokens
-_LONGEST_QUESTION = 100  # tokens
+_SPEC = HeadSpec("answering", window=384, longest_output=41)
 
 
 class AnsweringModel:
@@ -17,7 +18,7 @@ class AnsweringModel:
         self.identity = identity(name)
         self._name, self._asked_by, self._progress = name, asked_by, progress
         self._cache = Cache()
-        self._loaded: tuple[Any, Any] | None = None
+        self._head: Head | None = None
 
     def answers(self, asked: Sequence[tuple[str, str]]) -> list[str]:
         """For each question and context, the model's best answer."""
@@ -32,33 +33,9 @@ class AnsweringModel:
         return [found[pair]["text"] for pair in asked]
 
     def _answer(self, question: str, context: str) -> str:
-        self._loaded = self._loaded or load(self._name, "QuestionAnswering", self._asked_by)
-        tokenizer, model = self._loaded
-        import torch
-
-        tokens = tokenizer.encode(question, add_special_tokens=False)
-        if len(tokens) > _LONGEST_QUESTION:
-            question = tokenizer.decode(tokens[:_LONGEST_QUESTION])
-        windows = tokenizer(
-            question,
-            context,
-            truncation="only_second",
-            max_length=_WINDOW,
-            stride=_OVERLAP,
-            return_overflowing_tokens=True,
-            return_offsets_mapping=True,
-            padding=True,
-            return_tensors="pt",
-        )
-        names = [name for name in tokenizer.model_input_names if name in windows]
-        with torch.inference_mode():
-            made = model(**{name: windows[name].to(model.device) for name in names})
-        parts = [windows.sequence_ids(window) for window in range(len(windows["input_ids"]))]
-        outside = torch.tensor([[part != 1 for part in window] for window in parts])
-        starts = made.start_logits.float().cpu().masked_fill(outside, -torch.inf)
-        ends = made.end_logits.float().cpu().masked_fill(outside, -torch.inf)
-        allowed = torch.ones(starts.shape[1], starts.shape[1]).triu().tril(_LONGEST_ANSWER).bool()
-        scores = (starts[:, :, None] + ends[:, None, :]).masked_fill(~allowed, -torch.inf)
-        window, first, last = torch.unravel_index(scores.argmax(), scores.shape)
-        offsets = windows["offset_mapping"][window].tolist()
-        return context[offsets[first][0] : offsets[last][1]]
+        if self._head is None:
+            for module in ("torch", "transformers"):
+                require(module, "models", self._asked_by)
+            head = head_class(_SPEC.head).load(_SPEC, self._name, self._asked_by)
+            self._head = head.to(find_hardware("fp32"))
+        return str(self._head.predict([context], [question])[0].label)
