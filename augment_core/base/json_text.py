@@ -27,9 +27,11 @@ def lines(values: Iterable[Any]) -> bytearray:
 
 
 def escape_line_separators(json: bytes) -> bytes:
-    for raw, escape in _LINE_SEPARATORS:
-        if raw[-1] in json:  # one byte is found many times faster than several
-            json = json.replace(raw, escape)
+    # These are their last bytes. One byte is found many times faster than several.
+    if 0xA8 in json or 0xA9 in json or 0x85 in json:
+        for raw, escape in _LINE_SEPARATORS:
+            if raw[-1] in json:
+                json = json.replace(raw, escape)
     return json
 
 

@@ -90,6 +90,12 @@ class Ragged:
         bounds = bounds_of(self.sizes).tolist()
         return [items[start:end] for start, end in pairwise(bounds)]
 
+    def in_tuples(self, items: list[Any]) -> list[tuple[Any, ...]]:
+        """As `regrouped`. Tuples are smaller, and quicker where each has one item."""
+        if (self.sizes == 1).all():
+            return list(zip(items))
+        return list(map(tuple, self.regrouped(items)))
+
     def replaced(self, chosen: Mask, new: "Ragged") -> "Ragged":
         """These lists, with the new ones in place of the chosen."""
         if not new.sizes.any():  # such as a separator's words, which need no copy of the rest

@@ -2,6 +2,7 @@
 
 import mmap
 from array import array
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from augment_core.base import arrays
 from augment_core.base.files import temporary_file
 from augment_core.base.ragged import Indices, Ragged
 
 _MOST_KEPT_DECODED = 24_000_000  # bytes
+_BYTES_PER_OBJECT = 60
 
 
 class Blobs:
@@ -37,6 +40,11 @@ class Blobs:
     def size(self) -> int:
         return len(self._data)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether each worker can afford to keep all the strings decoded."""
+        return self.size + _BYTES_PER_OBJECT * len(self) <= _MOST_KEPT_DECODED
+
     def sizes(self, indices: Indices) -> Indices:
         offsets = np.asarray(self._offsets)
         return np.asarray(offsets[indices + 1] - offsets[indices])
@@ -51,11 +59,11 @@ class Blobs:
         """Some of the strings as a fresh Arrow array, without passing through Python."""
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
         strings = pa.Array.from_buffers(pa.large_string(), len(self), buffers)
-        return strings.take(indices).cast(pa.string())
+        return strings.take(arrays.of_numbers(indices)).cast(pa.string())
 
     def strings(self, indices: Indices) -> NDArray[np.object_]:
         """Some of the strings. An index that repeats gives the same object again."""
-        if self.size <= _MOST_KEPT_DECODED:  # every epoch asks for them all again
+        if self.is_small:  # every epoch asks for them all again
             return self._all_strings[indices]
         distinct, places = np.unique(indices, return_inverse=True)
         return self._decoded(distinct)[places]
@@ -85,3 +93,10 @@ class BlobWriter:
             empty = not self._offsets[-1]
             data = b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return Blobs(data, self._offsets)
+
+
+def write_blobs(blobs: Iterable[bytes | memoryview]) -> Blobs:
+    writer = BlobWriter()
+    for blob in blobs:
+        writer.add(blob)
+    return writer.finish()

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from augment_core.base.ragged import Indices, bounds_of
-from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.blobs import Blobs, write_blobs
 
 
 class RowIds:
@@ -31,8 +31,4 @@ class RowIds:
                     number += 1
                 taken.add(unique)
                 own.append(unique)
-        writer = BlobWriter()
-        for own in names:
-            for name in own:
-                writer.add(name.encode())
-        return writer.finish()
+        return write_blobs(name.encode() for own in names for name in own)

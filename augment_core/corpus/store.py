@@ -4,6 +4,7 @@ import hashlib
 import marshal
 import operator
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -12,9 +13,10 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
+from augment_core.base import arrays
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices, Mask, Ragged
-from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.blobs import Blobs, BlobWriter, write_blobs
 from augment_core.readers.model import Layout, Record, TokenColumn
 from augment_core.rows.example import EDITED, Example
 from augment_core.rows.rows import LABEL, Objects, Rows, objects
@@ -22,6 +24,7 @@ from augment_core.text.tags import Scheme
 from augment_core.text.units import Span, Text
 
 _RUN_LENGTH = 1_000_000
+_DIGEST_BYTES = 16
 
 
 class Tagging(NamedTuple):
@@ -40,7 +43,6 @@ class Corpus:
     # By the number of a distinct text:
     texts: Blobs
     lengths: Indices  # in characters or tokens
-    first_with_text: Sequence[int]
     # By position:
     text_of: Sequence[int]
     ids: Blobs
@@ -91,6 +93,10 @@ class Corpus:
         companions = next(iter(self.fields.values()), None)
         return companions.strings(positions) if companions else np.full(len(positions), "", object)
 
+    def kept_at(self, positions: Indices) -> dict[str, pa.Array]:
+        indices = arrays.of_numbers(positions)
+        return {name: values.take(indices) for name, values in self.kept.items()}
+
     def text_runs(self, most: int) -> list[range]:
         """The texts' numbers in runs that are quick to hold, however long the texts."""
         runs, start = [], 0
@@ -140,7 +146,7 @@ class Corpus:
         """A corpus of other records, each with the kept columns of its parent here."""
         return replace(
             store(records, tuple(self.fields), self.labels),
-            kept={name: values.take(parents) for name, values in self.kept.items()},
+            kept=self.kept_at(parents),
             tagging=self.tagging,
             class_labels=self.class_labels,
             match_keys=None if self.match_keys is None else self.match_keys[parents],
@@ -150,51 +156,70 @@ class Corpus:
 def store(
     records: Iterable[Record], field_names: tuple[str, ...], labels: Sequence[Any] = ()
 ) -> Corpus:
-    texts, ids, cells = (BlobWriter() for _ in range(3))
-    spans = _SpanWriter(labels)
+    texts, spans, ids, cells = _TextWriter(), _SpanWriter(labels), BlobWriter(), BlobWriter()
     fields = [BlobWriter() for _ in field_names]
-    text_of, first_with_text, lengths = array("i"), array("i"), array("q")
-    numbers: dict[bytes, int] = {}
-    kept: dict[str, list[Any]] = {}
-    last_text: Text | None = None
-    number, tokenized = 0, False
+    kept: dict[str, list[Any]] = defaultdict(list)
     for position, record in enumerate(records):
-        if record.text != last_text:  # questions about one text mostly come in a row
-            if last_text is not None and tokenized == isinstance(record.text, str):
-                raise DataError(
-                    "The inputs mix tokens and character spans. Augment each kind apart."
-                )
-            last_text, tokenized = record.text, not isinstance(record.text, str)
-            blob = last_text.encode() if isinstance(last_text, str) else orjson.dumps(last_text)
-            number = numbers.setdefault(hashlib.sha256(blob).digest(), len(numbers))
-            if number == len(first_with_text):
-                first_with_text.append(position)
-                texts.add(blob)
-                lengths.append(len(last_text))
-        text_of.append(number)
+        texts.add(record.text)
         ids.add(str(record.id).encode())
         spans.add(record.spans)
-        if tokenized:
+        if texts.are_tokens:
             cells.add(marshal.dumps(dict(record.cells)))
         for writer, value in zip(fields, record.fields, strict=True):
             writer.add(value.encode())
         for name, value in record.kept.items():
-            column = kept.setdefault(name, [])
-            column += [*[None] * (position - len(column)), value]
+            _padded(kept[name], position).append(value)
+    blobs, lengths, text_of = texts.finish()
     all_spans, labels = spans.finish()
     return Corpus(
-        tokenized,
-        texts.finish(),
-        np.asarray(lengths, np.intp),
-        first_with_text,
-        text_of,
+        texts.are_tokens,
+        blobs,
+        lengths,
+        array("i", text_of.astype(np.intc).tobytes()),
         ids.finish(),
         all_spans,
         cells.finish(),
         {name: writer.finish() for name, writer in zip(field_names, fields, strict=True)},
-        {name: _column(name, values, len(text_of)) for name, values in kept.items()},
+        {name: _column(name, _padded(values, len(text_of))) for name, values in kept.items()},
         labels,
     )
+
+
+class _TextWriter:
+    """Stores each distinct text once, numbered in the order in which they first come."""
+
+    def __init__(self) -> None:
+        self.are_tokens = False
+        self._last: Text | None = None
+        # Questions about one text mostly come in a row. These have an entry for each such run.
+        self._blobs, self._digests = BlobWriter(), bytearray()
+        self._lengths, self._run_sizes = array("q"), array("q")
+
+    def add(self, text: Text) -> None:
+        if text == self._last:
+            self._run_sizes[-1] += 1
+            return
+        is_tokens = not isinstance(text, str)
+        if self._last is not None and is_tokens != self.are_tokens:
+            raise DataError("The inputs mix tokens and character spans. Augment each kind apart.")
+        self._last, self.are_tokens = text, is_tokens
+        blob = text.encode() if isinstance(text, str) else orjson.dumps(text)
+        self._blobs.add(blob)
+        self._digests += hashlib.sha256(blob).digest()[:_DIGEST_BYTES]
+        self._lengths.append(len(text))
+        self._run_sizes.append(1)
+
+    def finish(self) -> tuple[Blobs, Indices, Indices]:
+        """The distinct texts, their lengths, and the number of each text that was added."""
+        digests = np.frombuffer(self._digests, f"V{_DIGEST_BYTES}")
+        _, firsts, places = np.unique(digests, return_index=True, return_inverse=True)
+        distinct = np.sort(firsts)
+        numbers = np.searchsorted(distinct, firsts[places])
+        blobs = self._blobs.finish()
+        if len(distinct) < len(blobs):
+            blobs = write_blobs(map(blobs.__getitem__, distinct.data))
+        lengths = np.asarray(self._lengths, np.intp)[distinct]
+        return blobs, lengths, np.repeat(numbers, np.asarray(self._run_sizes, np.intp))
 
 
 class _SpanWriter:
@@ -217,9 +242,17 @@ class _SpanWriter:
         return Ragged.from_sizes(values, np.asarray(self._counts, np.intp)), labels
 
 
-def _column(name: str, values: list[Any], count: int) -> pa.Array:
+def _padded(values: list[Any], count: int) -> list[Any]:
+    """A kept column has None for the records that lack it."""
+    values += [None] * (count - len(values))
+    return values
+
+
+def _column(name: str, values: list[Any]) -> pa.Array:
     try:
-        return pa.array(values + [None] * (count - len(values)))
+        if all(type(value) is str for value in values):
+            return arrays.of_strings(values)
+        return pa.array(values)
     except (pa.ArrowException, OverflowError, TypeError) as error:
         raise DataError(
             f"The column {name!r} mixes kinds of value that cannot share a column ({error}). "

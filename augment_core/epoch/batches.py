@@ -2,22 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 import pyarrow as pa
 
-from augment_core.base.ragged import Indices
+from augment_core.base import arrays
+from augment_core.base.ragged import Indices, bounds_of
 from augment_core.epoch.chain import last_stage
 from augment_core.job.job import Job
 from augment_core.rows.example import MODEL_WRITTEN, RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.rows.rows import Rows
-from augment_core.tasks.spec import Columns, as_dicts, list_column
+from augment_core.tasks.spec import Columns, as_dicts
 
+# An Arrow file shows where its batches end. A folder with a damaged manifest is known by its
+# bytes, so these sizes are those of the releases.
 BATCH_ROWS = 1024
 _FEWEST_BATCH_ROWS = 8  # even of the longest rows, far below Arrow's 2 GB of text in one array
 _BATCH_BYTES = 4_000_000
+_MOST_MADE_TOGETHER = 4  # batches
 _MARKS = {"risky_partners": RISKY_PARTNER, "trimmed": TRIMMED, "too_long": TOO_LONG}
 COUNTS = ("rows", "unchanged", *_MARKS)
 
@@ -33,18 +38,19 @@ class Epoch:
         self._stage = last_stage(job, number)
         assert self._stage.order is not None
         self._order = self._stage.order
+        self._first_rows = bounds_of(np.bincount(self._stage.positions))  # of each example
 
     def __len__(self) -> int:
         return len(self._order)
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
-        return map(self._batch, self._in_batches(self._order[start:stop]))
+        return self._batches(self._order[start:stop])
 
     def dicts(self, start: int = 0, stop: int | None = None) -> Iterator[dict[str, Any]]:
         return (row for batch in self.batches(start, stop) for row in as_dicts(batch.columns))
 
     def dicts_at(self, indices: Sequence[int]) -> list[dict[str, Any]]:
-        batches = map(self._batch, self._in_batches(self._order[list(indices)]))
+        batches = self._batches(self._order[list(indices)])
         return [row for batch in batches for row in as_dicts(batch.columns)]
 
     def examples(self, start: int = 0, stop: int | None = None) -> list[Example]:
@@ -61,19 +67,31 @@ class Epoch:
             yield numbers[:count]
             numbers = numbers[count:]
 
-    def _batch(self, numbers: Indices) -> Batch:
-        job, corpus, rows = self.job, self.job.corpus, self._stage.rows(numbers)
+    def _batches(self, numbers: Indices) -> Iterator[Batch]:
+        """Short rows are made for several batches together, which takes fewer NumPy calls."""
+        batches = self._in_batches(numbers)
+        for first in batches:
+            more = _MOST_MADE_TOGETHER - 1 if len(first) == BATCH_ROWS else 0
+            together = [first, *islice(batches, more)]
+            rows, start = self._stage.rows(np.concatenate(together)), 0
+            for own in together:
+                yield self._batch(own, rows[start + np.arange(len(own))])
+                start += len(own)
+
+    def _batch(self, numbers: Indices, rows: Rows) -> Batch:
+        job, corpus = self.job, self.job.corpus
         positions = self._stage.positions[numbers]
-        copies = numbers - np.searchsorted(self._stage.positions, positions)
+        copies = numbers - self._first_rows[positions]
+        source_ids = corpus.ids.take(rows.sources.flat()[1])
         unchanged = corpus.unchanged(rows)
         columns = {
             **job.task.columns(corpus, rows, unchanged),
             "id": job.row_ids.of(positions, copies),
-            "source_ids": list_column(rows.sources, corpus.ids.take(rows.sources.flat()[1])),
-            "epoch": pa.array(np.full(len(rows), self.number, np.int32)),
+            "source_ids": arrays.of_lists(rows.sources.sizes, source_ids),
+            "epoch": arrays.of_numbers(np.full(len(rows), self.number, np.int32)),
             **_model_column(job, rows),
             **job.task.carried_columns(corpus, rows, unchanged),
-            **{name: values.take(positions) for name, values in corpus.kept.items()},
+            **corpus.kept_at(positions),
         }
         return Batch(columns, _counts(rows, int(np.count_nonzero(unchanged))))
 

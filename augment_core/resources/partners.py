@@ -1,14 +1,16 @@
 """Which text may be put beside which, and how to find some in bounded time."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from augment_core.base.errors import UsageError
-from augment_core.corpus.blobs import Blobs, BlobWriter
+from augment_core.corpus.blobs import Blobs, write_blobs
 from augment_core.corpus.store import Corpus
 from augment_core.resources.budget import Budget
 from augment_core.resources.originals import Originals
@@ -28,9 +30,12 @@ SAME_TEXT = 4
 
 _RANDOM_TRIES = 16
 _SWEEP = 48
+MOST_CANDIDATES = _RANDOM_TRIES + _SWEEP
+_MOST_KEPT_PROFILES = 150_000  # at about 300 bytes each, in every worker
 
 
-class Profile(NamedTuple):
+@dataclass(slots=True)
+class Profile:
     """What the partner rules need to know about an example."""
 
     sources: Sequence[int]
@@ -56,23 +61,36 @@ class Partners(Resource):
             _refuse_mixed_labels(supplies, self._pools)
         self._lowered: Blobs | None = None
         if supplies.task.has_question:
-            writer = BlobWriter()
-            for number in range(len(corpus.texts)):
-                writer.add(corpus.texts.string(number).lower().encode())
-            self._lowered = writer.finish()
+            texts = map(corpus.texts.string, range(len(corpus.texts)))
+            self._lowered = write_blobs(text.lower().encode() for text in texts)
+        # Every epoch asks for the profiles of the unedited examples again.
+        can_keep = len(corpus) <= _MOST_KEPT_PROFILES and corpus.texts.is_small
+        self._kept = np.empty(len(corpus) if can_keep else 0, object)
+        self._is_kept = np.zeros(len(self._kept), bool)
 
     def profiles(self, rows: Rows) -> list[Profile]:
-        sources = rows.sources
-        numbers = np.asarray(self._corpus.text_of)[sources.flat()[1]]
-        columns = [sources.lists(), sources.regrouped(numbers.tolist())]
+        if not len(self._kept) or (rows.text_numbers == EDITED).any():
+            return self._new_profiles(rows)
+        positions = rows.positions
+        if len(new := np.flatnonzero(~self._is_kept[positions])):
+            self._kept[positions[new]] = objects(self._new_profiles(rows[new]))
+            self._is_kept[positions[new]] = True
+        profiles: list[Profile] = self._kept[positions].tolist()
+        return profiles
+
+    def _new_profiles(self, rows: Rows) -> list[Profile]:
+        positions = rows.sources.flat()[1]
+        numbers = np.asarray(self._corpus.text_of)[positions]
+        sources = rows.sources.in_tuples(positions.tolist())
+        texts = rows.sources.in_tuples(numbers.tolist())
         if self._lowered is None:
-            return list(map(Profile, *columns))
+            return list(map(Profile, sources, texts))
         is_edited = rows.text_numbers == EDITED
         lowered = np.empty(len(rows), object)
         lowered[~is_edited] = self._lowered.strings(rows.text_numbers[~is_edited])
         lowered[is_edited] = objects(map(str.lower, rows.texts[is_edited]))
-        answers = rows.spans.regrouped(_lowered_answers(rows.span_texts()))
-        return list(map(Profile._make, zip(*columns, lowered.tolist(), answers, strict=True)))
+        answers = rows.spans.in_tuples(_lowered_answers(rows.span_texts()))
+        return list(map(Profile, sources, texts, lowered.tolist(), answers))
 
     def harm(self, row: Profile, other: Profile) -> int:
         """How much the other's text would hurt the row's label; 0 for not at all."""
@@ -146,7 +164,8 @@ class Partners(Resource):
 
 def _pools(corpus: Corpus) -> dict[int, _Pool]:
     if corpus.match_keys is None:
-        return {0: _Pool(range(len(corpus)), corpus.first_with_text)}
+        _, firsts = np.unique(corpus.text_of, return_index=True)
+        return {0: _Pool(range(len(corpus)), array("q", firsts))}
     examples: dict[int, list[int]] = defaultdict(list)
     distinct: dict[int, dict[int, int]] = defaultdict(dict)
     for position, key in enumerate(corpus.match_keys.tolist()):

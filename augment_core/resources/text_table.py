@@ -1,12 +1,13 @@
 """Resources that hold a list of integers for each distinct text, such as its word edges."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
 from augment_core.base.pool import parallel_map, workers_for
 from augment_core.base.ragged import Ragged
-from augment_core.corpus.blobs import BlobWriter
+from augment_core.corpus.blobs import write_blobs
 from augment_core.corpus.store import Corpus
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.rows.example import EDITED, Example
@@ -26,12 +27,9 @@ class TextTable(Resource):
         corpus = supplies.corpus
         workers = workers_for(supplies.workers, int(corpus.texts.size * cost))
         tasks = corpus.text_runs(_TEXTS_PER_TASK)
-        writer = BlobWriter()
-        for blobs in parallel_map(_found, (find, corpus), tasks, workers):
-            for blob in blobs:
-                writer.add(blob)
+        found = parallel_map(_found, (find, corpus), tasks, workers)
         self._find = find
-        self.by_text = writer.finish().as_integers()
+        self.by_text = write_blobs(chain.from_iterable(found)).as_integers()
 
     def of_rows(self, rows: Rows) -> Ragged:
         is_edited = rows.text_numbers == EDITED

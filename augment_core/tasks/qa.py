@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from augment_core.base import arrays
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.columns import ID_NAMES
@@ -12,7 +13,7 @@ from augment_core.readers.model import Record
 from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, qa, studio_results
 from augment_core.rows.rows import LABEL, START, Rows
-from augment_core.tasks.spec import Columns, Task, list_column
+from augment_core.tasks.spec import Columns, Task
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
 
@@ -51,9 +52,9 @@ def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
 def _answers(rows: Rows) -> pa.Array:
     row, spans = rows.spans.flat()
     by_rank = np.lexsort((spans[:, LABEL], row))
-    texts = pa.array(rows.span_texts(), pa.string()).take(by_rank)
-    starts = pa.array(spans[by_rank, START], pa.int32())
-    lists = [list_column(rows.spans, items) for items in (texts, starts)]
+    texts = arrays.of_strings(rows.span_texts()).take(arrays.of_numbers(by_rank))
+    starts = arrays.of_numbers(spans[by_rank, START].astype(np.int32))
+    lists = [arrays.of_lists(rows.spans.sizes, items) for items in (texts, starts)]
     return pa.StructArray.from_arrays(lists, fields=list(ANSWERS))
 
 

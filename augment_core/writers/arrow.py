@@ -5,12 +5,17 @@ from typing import IO
 
 import pyarrow as pa
 
+from augment_core.base import arrays
 from augment_core.tasks.spec import Columns
 from augment_core.writers.spec import Format, Target
 
 
 def _encode(columns: Columns, target: Target) -> pa.RecordBatch:
-    return pa.record_batch(columns, schema=target.schema)
+    made = []
+    for field in target.schema:
+        values = columns[field.name]
+        made.append(arrays.of_values(values, field.type) if isinstance(values, list) else values)
+    return pa.record_batch(made, schema=target.schema)
 
 
 def _write_arrow(sink: IO[bytes], batches: Iterable[pa.RecordBatch], target: Target) -> None:
