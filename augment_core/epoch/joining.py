@@ -135,7 +135,8 @@ class _Collage:
             np.where(is_separator, len(self._separator.text), ranges[1][tile]),
             np.where(is_separator, ENDS_SENTENCE, PLAIN),
         )
-        return Plans(self._sources, members, pieces)
+        shared_texts = None if self._leads is None else group
+        return Plans(self._sources, members, pieces, shared_texts=shared_texts)
 
 
 def _invite_guests(

@@ -73,6 +73,8 @@ class Plans(NamedTuple):
     own: Indices  # for each plan, the source whose row it makes
     pieces: Pieces
     entity_labels: Sequence[str] = ()
+    # Plans with one number here have the same pieces, whose text is then joined only once.
+    shared_texts: Indices | None = None
 
 
 def new_text(rows: Rows, text: str) -> Example:
@@ -106,38 +108,57 @@ def replace_ranges(rows: Rows, row: Indices, ranges: Indices, text: str) -> Plan
 
 def collect(rows: Rows, examples: list[Example], plans: Sequence[Plan | None]) -> Plans:
     """The plans made for the rows' `examples`, as a batch. None leaves a row out."""
-    # After the rows come one source that holds all the new text, and then the other examples.
-    new_source = len(rows)
-    new_units: list[str] = []  # characters or tokens
-    others: dict[int, tuple[int, Example]] = {}  # the source and the example, by its identity
-    numbers: list[int] = []  # for each piece: its source, start, end and role
-    labels: list[str] = []
+    own = [row for row, plan in enumerate(plans) if plan is not None]
+    collector = _Collector(rows)
+    ends = [collector.add(plans[row] or (), examples[row], row) for row in own]
+    plan_of_piece = np.repeat(np.arange(len(own)), np.diff([0, *ends]))
+    pieces = Pieces(plan_of_piece, *collector.columns())
+    return Plans(collector.sources(), np.array(own, np.intp), pieces, collector.entity_labels)
 
-    def add(plan: Plan, own: Example, row: int, role: int) -> None:
+
+class _Collector:
+    """Gives pieces their numbers.
+
+    The sources are the rows, then one that holds all the new text, then the borrowed examples.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows, self._holds_strings = rows, rows.holds_strings
+        self._new_source = len(rows)
+        self._new_units: list[str] = []  # characters or tokens
+        self._borrowed: list[Example] = []
+        self._source_of: dict[int, int] = {}  # by the `id` of a borrowed example
+        self._numbers: list[int] = []  # the source, start, end and role of each piece in turn
+        self.entity_labels: list[str] = []
+
+    def add(self, plan: Plan, own: Example, row: int, role: int = PLAIN) -> int:
+        """Add a row's pieces. Returns how many pieces there are by now."""
         for piece in plan:
             if isinstance(piece, str):
-                start = len(new_units)
-                new_units.extend(piece if isinstance(own.text, str) else piece.split())
-                its_role = ENDS_SENTENCE if isinstance(piece, Break) else role
-                numbers.extend((new_source, start, len(new_units), its_role))
-            elif piece[0] is own:
-                numbers.extend((row, piece[1], piece[2], role))  # type: ignore[arg-type,misc]
+                self._add_new_text(piece, ENDS_SENTENCE if isinstance(piece, Break) else role)
             elif isinstance(piece, Entity):
-                labels.append(piece.label)
-                add(piece.plan, own, row, len(labels) - 1)
+                self.entity_labels.append(piece.label)
+                self.add(piece.plan, own, row, role=len(self.entity_labels) - 1)
             else:
-                other, start, end = piece
-                source, _ = others.setdefault(id(other), (new_source + 1 + len(others), other))
-                numbers.extend((source, start, end, role))
+                example, start, end = piece
+                source = row if example is own else self._borrow(example)
+                self._numbers += source, start, end, role
+        return len(self._numbers) // 4
 
-    own, ends = [], [0]
-    for row, plan in enumerate(plans):
-        if plan is not None:
-            add(plan, examples[row], row, PLAIN)
-            own.append(row)
-            ends.append(len(numbers) // 4)
-    new = Example("".join(new_units) if rows.holds_strings else new_units, (), ())
-    sources = rows.with_examples([new, *(other for _, other in others.values())])
-    columns = np.array(numbers, np.intp).reshape(-1, 4).T
-    pieces = Pieces(np.repeat(np.arange(len(own)), np.diff(ends)), *columns)
-    return Plans(sources, np.array(own, np.intp), pieces, labels)
+    def columns(self) -> Indices:
+        return np.array(self._numbers, np.intp).reshape(-1, 4).T
+
+    def sources(self) -> Rows:
+        text = "".join(self._new_units) if self._holds_strings else self._new_units
+        return self._rows.with_examples([Example(text, (), ()), *self._borrowed])
+
+    def _add_new_text(self, text: str, role: int) -> None:
+        start = len(self._new_units)
+        self._new_units += text if self._holds_strings else text.split()
+        self._numbers += self._new_source, start, len(self._new_units), role
+
+    def _borrow(self, example: Example) -> int:
+        if id(example) not in self._source_of:
+            self._borrowed.append(example)
+            self._source_of[id(example)] = self._new_source + len(self._borrowed)
+        return self._source_of[id(example)]

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from augment_core.base.errors import DataError
-from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of
+from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of, expand_ranges
 from augment_core.rows.example import EDITED, LONGEST_ROW, skip_space
 from augment_core.rows.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
 from augment_core.rows.rows import END, LABEL, START, Objects, Rows, objects
@@ -74,12 +74,21 @@ class _Layout:
 
 
 def _texts(layout: _Layout) -> Objects:
-    pieces, texts = layout.pieces, layout.source_rows.texts
-    ranges = zip(
-        texts[pieces.source].tolist(), pieces.start.tolist(), pieces.end.tolist(), strict=True
-    )
+    bounds = layout.first_pieces
+    if (shared := layout.plans.shared_texts) is None:
+        return _joined(layout, bounds[:-1], bounds[1:])
+    _, distinct, places = np.unique(shared, return_index=True, return_inverse=True)
+    return _joined(layout, bounds[distinct], bounds[distinct + 1])[places]
+
+
+def _joined(layout: _Layout, firsts: Indices, after_lasts: Indices) -> Objects:
+    """The text of each of these runs of pieces."""
+    pieces, (_, chosen) = layout.pieces, expand_ranges(firsts, after_lasts)
+    texts = layout.source_rows.texts[pieces.source[chosen]].tolist()
+    ranges = zip(texts, pieces.start[chosen].tolist(), pieces.end[chosen].tolist(), strict=True)
     parts = [text[start:end] for text, start, end in ranges]
-    by_row = (parts[first:last] for first, last in pairwise(layout.first_pieces.tolist()))
+    bounds = bounds_of(after_lasts - firsts).tolist()
+    by_row = [parts[first:last] for first, last in pairwise(bounds)]
     if layout.source_rows.holds_strings:
         return objects(map("".join, by_row))
     return objects(map(list, map(chain.from_iterable, by_row)))
@@ -168,9 +177,8 @@ def _with_spaces(plans: Plans, before: list[int]) -> Plans:
     source_rows, pieces = plans.source_rows, plans.pieces
     space: list[Indices | int] = [pieces.plan[before], len(source_rows), 0, 1, PLAIN]
     columns = (np.insert(column, before, new) for column, new in zip(pieces, space, strict=True))
-    return plans._replace(
-        source_rows=source_rows.with_examples([new_text(source_rows, " ")]), pieces=Pieces(*columns)
-    )
+    with_space = source_rows.with_examples([new_text(source_rows, " ")])
+    return Plans(with_space, plans.own, Pieces(*columns), plans.entity_labels)
 
 
 def _sources_and_marks(layout: _Layout, own: Rows) -> tuple[Ragged, Indices]:

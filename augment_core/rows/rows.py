@@ -60,7 +60,7 @@ class Rows:
 
     @property
     def lengths(self) -> Indices:
-        return np.fromiter(map(len, self.texts), np.intp, len(self))
+        return np.fromiter(map(len, self.texts.tolist()), np.intp, len(self))
 
     @property
     def positions(self) -> Indices:
@@ -130,7 +130,7 @@ class Rows:
     def span_texts(self) -> list[Any]:
         """The text of every span, row after row."""
         row, spans = self.spans.flat()
-        ranges = zip(self.texts[row], spans[:, START].tolist(), spans[:, END].tolist(), strict=True)
+        ranges = zip(self.texts[row].tolist(), *spans[:, :LABEL].T.tolist(), strict=True)
         return [text[start:end] for text, start, end in ranges]
 
     def examples(self) -> list[Example]:
@@ -141,7 +141,7 @@ class Rows:
         columns = zip(
             self.texts.tolist(),
             self.span_lists(),
-            map(tuple, self.sources.lists()),
+            self.sources.in_tuples(self.sources.flat()[1].tolist()),
             self.marks.tolist(),
             self.companions.tolist(),
             repeat(None) if self.breaks is None else self.breaks.lists(),

@@ -58,8 +58,12 @@ def find_words(texts: Sequence[Text]) -> Ragged:
     is_space = kinds == _SPACE
     edges = np.flatnonzero(is_space[:-1] != is_space[1:])
     if (kinds & _UNSPACED).any():
-        touching = np.flatnonzero(_is_unspaced_boundary(kinds) & ~is_space[:-1] & ~is_space[1:])
-        edges = np.sort(np.concatenate([edges, touching, touching]))
+        # Only the surroundings of such characters are looked at, since most texts have few.
+        is_special = kinds > _SPACE
+        near = np.flatnonzero(is_special | np.roll(is_special, 1) | np.roll(is_special, -1))
+        boundaries = near[:-1][_is_unspaced_boundary(kinds[near])]
+        touching = boundaries[~is_space[boundaries] & ~is_space[boundaries + 1]]
+        edges = np.sort(np.concatenate([edges, touching, touching]), kind="stable")
     starts = bounds_of(lengths + 1)
     sizes = np.diff(np.searchsorted(edges, starts))
     return Ragged.from_sizes(edges - np.repeat(starts[:-1], sizes), sizes)
