@@ -5,7 +5,6 @@ that harm no label and fit the budget. A group left short invites guests from th
 who give text but get no row.
 """
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from augment_core.base.ragged import Indices
 from augment_core.epoch.fitting import smallest_crops
 from augment_core.epoch.stage import Key, RecentRows, Stage
 from augment_core.job.job import Job, ReadyStep
-from augment_core.resources.partners import SAME_TEXT, Partners, Profile
+from augment_core.resources.partners import MOST_CANDIDATES, SAME_TEXT, Partners, Profile
 from augment_core.rows.draws import Draws, permutation
 from augment_core.rows.plan import keep_ranges
 from augment_core.rows.rows import Rows
@@ -24,8 +23,8 @@ NOBODY = -1
 
 _GROUPS_PER_BLOCK = 64
 _LOOKAHEAD = 32
-_CANDIDATES_AHEAD = 2  # for each one that was tried, so that a long search takes few rounds
-_ROWS_AT_ONCE = 1536  # so that the blocks of one batch of a shuffled epoch are made together
+_ROWS_AT_ONCE = 4608  # so that all the blocks that a shuffled epoch asks for are made together
+_TRIES = (2, 12, MOST_CANDIDATES)  # most searches for a guest end with the first few candidates
 
 
 class Guest(NamedTuple):
@@ -33,20 +32,52 @@ class Guest(NamedTuple):
     harm: int
 
 
+class _Search(NamedTuple):
+    """A group that looks for guests."""
+
+    members: list[int]
+    guests: list[Guest]
+    draws: Draws
+
+    @property
+    def group(self) -> list[int]:
+        return self.members + [guest.number for guest in self.guests]
+
+
 class _RowFacts:
     """What the partner rules and the budget need to know about some rows, by their numbers."""
 
-    def __init__(self) -> None:
+    def __init__(self, step: ReadyStep, job: Job) -> None:
+        self._step, self._budget, self._partners = step, job.budget, job.context[Partners]
         self.profiles: dict[int, Profile] = {}
-        self.least_sizes: dict[int, int] = {}  # the least that a row's text takes of the budget
-        self.overheads: dict[int, int] = {}
+        self._least_sizes: dict[int, int] = {}  # the least that a row's text takes of the budget
+        self._overheads: dict[int, int] = {}
+
+    def learn(self, numbers: Indices, rows: Rows) -> None:
+        keys = numbers.tolist()
+        self.profiles.update(zip(keys, self._partners.profiles(rows), strict=True))
+        if not (budget := self._budget):
+            return
+        if self._step.method.crops:
+            plans = keep_ranges(rows, *smallest_crops(rows, self._step.context))
+            sizes = budget.measurer(rows)(plans)
+        else:
+            sizes = budget.of_rows(rows).item(0)
+        self._least_sizes.update(zip(keys, sizes.tolist(), strict=True))
+        self._overheads.update(zip(keys, budget.overheads(rows).tolist(), strict=True))
+
+    def has_room(self, group: list[int]) -> bool:
+        if not self._budget:
+            return True
+        texts = sum(map(self._least_sizes.__getitem__, group))
+        return texts + max(map(self._overheads.__getitem__, group)) <= self._budget.limit
 
 
 class Groups:
     def __init__(self, before: Stage, step: ReadyStep, job: Job, key: Key) -> None:
         self.rows = RecentRows(before)
-        self._positions, self._step, self._budget = before.positions, step, job.budget
-        self._partners = job.context[Partners]
+        self._positions, self._step, self._job = before.positions, step, job
+        self._partners, self._budget = job.context[Partners], job.budget
         self._tiles: int = step.options["tiles"]
         self._careful = step.options["partners"] == "careful"
         self._block_size = _GROUPS_PER_BLOCK * self._tiles
@@ -80,64 +111,11 @@ class Groups:
             member_table[:, place] = np.where(has_ended, NOBODY, member)
         return member_table
 
-    def guests(self, groups: list[list[int]], draws: list[Draws]) -> list[list[Guest]]:
-        """The least harmful partners to be found for groups that are short of them.
-
-        The searches advance together, so that each round's candidates are made as one batch.
-        """
-        known, guests = _RowFacts(), [list[Guest]() for _ in groups]
-        searches = [self._search(*each, known) for each in zip(groups, guests, draws, strict=True)]
-        wanted = {number for group in groups for number in group}
-        while wanted:
-            numbers = np.array(sorted(wanted))
-            self._learn(known, numbers, self.rows(numbers))
-            asked = [(search, next(search, [])) for search in searches]
-            searches = [search for search, numbers in asked if numbers]
-            wanted = {number for _, numbers in asked for number in numbers} - known.profiles.keys()
-        return guests
-
-    def _search(
-        self, members: list[int], guests: list[Guest], draws: Draws, known: _RowFacts
-    ) -> Iterator[list[int]]:
-        """Fills `guests`. When it needs rows that are not known yet, it yields their numbers."""
-        group = list(members)
-        while len(group) < self._tiles:
-            seen = set(self._positions[group].tolist())
-            best: Guest | None = None
-            own = int(self._positions[group[0]])
-            # A copy of the draws tells which rows may be tried next, to ask for several at once.
-            upcoming = self._partners.candidates(own, Draws(draws.state))
-            for position in self._partners.candidates(own, draws):
-                if position in seen:
-                    continue
-                seen.add(position)
-                number = int(self._positions.searchsorted(position))
-                if number not in known.profiles:
-                    next_ones = list(islice(upcoming, _CANDIDATES_AHEAD * len(seen)))
-                    yield [number, *self._positions.searchsorted(next_ones).tolist()]
-                if self._has_room([*group, number], known):
-                    harm = self._guest_harm(group, len(members), number, known)
-                    if best is None or harm < best.harm:
-                        best = Guest(number, harm)
-                    if not harm:
-                        break
-            if best is None:
-                return
-            group.append(best.number)
-            guests.append(best)
-
-    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _RowFacts) -> int:
-        if not self._careful:
-            return 0
-        harms = [self._partners.harm(known.profiles[one], known.profiles[guest]) for one in group]
-        # Other guests have no label here to harm, but their text should not come twice.
-        return SAME_TEXT if SAME_TEXT in harms else max(harms[:member_count])
-
     def _group_blocks(self, blocks: list[int]) -> None:
         size = self._block_size
         parts = [self.order[block * size : (block + 1) * size] for block in blocks]
-        numbers, known = np.concatenate(parts), _RowFacts()
-        self._learn(known, numbers, self.rows.remember(numbers))
+        numbers, known = np.concatenate(parts), _RowFacts(self._step, self._job)
+        known.learn(numbers, self.rows.remember(numbers))
         members: list[int] = []
         followers: list[int] = []
         for waiting in (part.tolist() for part in parts):
@@ -159,7 +137,7 @@ class Groups:
     def _suits(self, group: list[int], number: int, known: _RowFacts) -> bool:
         if self._match_keys is not None and self._match_keys[number] != self._match_keys[group[0]]:
             return False
-        if self._budget and not self._has_room([*group, number], known):
+        if self._budget and not known.has_room([*group, number]):
             return False
         if self._careful:
             harm, newcomer = self._partners.harm, known.profiles[number]
@@ -169,21 +147,74 @@ class Groups:
                     return False
         return True
 
-    def _has_room(self, group: list[int], known: _RowFacts) -> bool:
-        if not self._budget:
-            return True
-        texts = sum(map(known.least_sizes.__getitem__, group))
-        return texts + max(map(known.overheads.__getitem__, group)) <= self._budget.limit
+    def guests(self, groups: list[list[int]], draws: list[Draws]) -> list[list[Guest]]:
+        """The least harmful partners to be found for groups that are short of them.
 
-    def _learn(self, known: _RowFacts, numbers: Indices, rows: Rows) -> None:
-        keys = numbers.tolist()
-        known.profiles.update(zip(keys, self._partners.profiles(rows), strict=True))
-        if not (budget := self._budget):
-            return
-        if self._step.method.crops:
-            plans = keep_ranges(rows, *smallest_crops(rows, self._step.context))
-            sizes = budget.measurer(rows)(plans)
-        else:
-            sizes = budget.of_rows(rows).item(0)
-        known.least_sizes.update(zip(keys, sizes.tolist(), strict=True))
-        known.overheads.update(zip(keys, budget.overheads(rows).tolist(), strict=True))
+        All the groups search together, so that their candidates are made as one batch.
+        """
+        searches = [_Search(members, [], own) for members, own in zip(groups, draws, strict=True)]
+        known, short = _RowFacts(self._step, self._job), searches
+        self._learn(known, groups)
+        while short:
+            found_one = self._invite_one_each(short, known)
+            short = [search for search in found_one if len(search.group) < self._tiles]
+        return [search.guests for search in searches]
+
+    def _invite_one_each(self, searches: list[_Search], known: _RowFacts) -> list[_Search]:
+        """Gives each search its first harmless candidate, or else the least harmful of them all.
+
+        Returns the searches that found one.
+        """
+        found_one = []
+        for tries in _TRIES:
+            # Copies of the draws, since a search uses up only as many as it turns out to need.
+            candidates = [self._candidates(one, Draws(one.draws.state), tries) for one in searches]
+            self._learn(known, candidates)
+            unsettled = []
+            for search, numbers in zip(searches, candidates, strict=True):
+                guest, tried = self._least_harmful(search, numbers, known)
+                if tries < MOST_CANDIDATES and (guest is None or guest.harm):
+                    unsettled.append(search)
+                    continue
+                self._candidates(search, search.draws, tried)
+                if guest:
+                    search.guests.append(guest)
+                    found_one.append(search)
+            searches = unsettled
+        return found_one
+
+    def _candidates(self, search: _Search, draws: Draws, count: int) -> list[int]:
+        """Draws examples, and gives the number of each one's first row."""
+        own = int(self._positions[search.members[0]])
+        positions = list(islice(self._partners.candidates(own, draws), count))
+        numbers: list[int] = self._positions.searchsorted(positions).tolist()
+        return numbers
+
+    def _least_harmful(
+        self, search: _Search, candidates: list[int], known: _RowFacts
+    ) -> tuple[Guest | None, int]:
+        """The best of the candidates, and how many were tried. A harmless one ends the search."""
+        best, group = None, search.group
+        # A candidate is its example's first row, while a member may be any of its example's.
+        present = self._positions.searchsorted(self._positions[group]).tolist()
+        for tried, number in enumerate(candidates, 1):
+            if number in present or not known.has_room([*group, number]):
+                continue
+            harm = self._guest_harm(group, len(search.members), number, known)
+            if not harm:
+                return Guest(number, harm), tried
+            if best is None or harm < best.harm:
+                best = Guest(number, harm)
+        return best, len(candidates)
+
+    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _RowFacts) -> int:
+        if not self._careful:
+            return 0
+        harms = [self._partners.harm(known.profiles[one], known.profiles[guest]) for one in group]
+        # Other guests have no label here to harm, but their text should not come twice.
+        return SAME_TEXT if SAME_TEXT in harms else max(harms[:member_count])
+
+    def _learn(self, known: _RowFacts, lists: list[list[int]]) -> None:
+        if new := {number for own in lists for number in own if number not in known.profiles}:
+            numbers = np.array(sorted(new))
+            known.learn(numbers, self.rows(numbers))
