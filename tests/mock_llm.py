@@ -10,6 +10,7 @@ import pytest
 
 FILLERS = ("indeed", "anyway", "perhaps", "however", "really", "again", "also", "still")
 NEW_NAME = "Zorblax"
+HANG_UP = object()  # in place of a reply, it closes the connection
 
 
 class Asked(NamedTuple):
@@ -141,6 +142,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.bodies.append(body)
             self.server.keys.append(self.headers["Authorization"])
         made = self.server.intercept(body, number) or self.server.write(take_apart(body))
+        if made is HANG_UP:
+            return
         status, content = completion(made) if isinstance(made, str) else made
         content = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import textmosaic
-from mock_llm import MockServer, behave, completion, error, llm, reply_cache, take_apart  # noqa: F401
+from mock_llm import HANG_UP, behave, completion, error, llm, reply_cache, take_apart  # noqa: F401
 from support import COMMAND, SAMPLES, files_in, run_process
 from textmosaic.terminal import set_quiet
 
@@ -101,6 +101,7 @@ def test_requests_run_at_the_same_time(rewrite, llm):
         (200, b"<html>gateway</html>"),
         (200, {"choices": []}),
         completion(["not", "text"]),
+        HANG_UP,
     ],
 )
 def test_a_passing_fault_is_tried_again(rewrite, llm, fault):
@@ -221,3 +222,88 @@ def test_a_cache_that_cannot_be_written_stops_the_run_before_it_pays(rewrite, ll
     result = rewrite()
     assert (result.code, llm.bodies) == (1, [])
     assert "TEXTMOSAIC_CACHE" in result.err
+
+
+def test_a_connection_that_drops_is_not_taken_for_a_stopped_server(rewrite, llm):
+    llm.intercept = lambda body, number: HANG_UP if number >= 5 else None
+    result = rewrite()
+    assert result.code == 1
+    assert "was lost" in said(result) and "5 of 20 replies are kept" in said(result)
+    assert "Start the server" not in said(result)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (error(400, "the request exceeds the available context size"), "available context size"),
+        (completion(""), "an empty reply"),
+        (completion("so the report", "abort"), "'abort'"),
+        (completion("so the report", "error"), "'error'"),
+        (completion("so the report", None), "unfinished"),
+        (completion("<think>Hm", "length"), "'length'"),
+    ],
+)
+def test_a_server_s_fault_is_shown_and_not_stored(rewrite, llm, reply_cache, fault, words):
+    llm.intercept = lambda body, number: fault
+    result = rewrite()
+    assert said(result).count(words) == 1
+    assert "Rejected: server fault (20)" in said(result)
+    assert not list(reply_cache.rglob("*.json"))
+    llm.intercept = lambda body, number: None
+    assert "20 of 20 replies passed" in said(rewrite())
+
+
+@pytest.mark.parametrize(
+    ("text", "finish"), [("", "refused"), ("", "complete"), ("Let me think", "cut off")]
+)
+def test_a_fault_that_a_release_stored_is_asked_again(cli, rewrite, llm, reply_cache, text, finish):
+    def spoil():
+        entry = {"model": "mock", "text": text, "finish": finish}
+        min(reply_cache.rglob("*.json")).write_text(json.dumps(entry))
+
+    rows = rewrite().rows
+    spoil()
+    assert rewrite().rows == rewrite().rows == rows
+    assert len(llm.bodies) == REQUESTS + 1
+    spoil()
+    llm.stop()
+    for result in (rewrite(), cli(*REWRITE, "--llm", "mock")):
+        assert (result.code, "19 of 20 replies passed" in said(result)) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (error(400, "Flagged by our usage policy", code="invalid_prompt"), "refused"),
+        (completion(None, refusal="No."), "refused"),
+        (completion("so \ud83d it"), "broken characters"),
+        (completion("so so so so", "length"), "cut off"),
+    ],
+)
+def test_one_text_that_gets_no_answer_is_counted_and_asked_once(rewrite, llm, answer, reason):
+    llm.intercept = lambda body, number: answer if number == 4 else None
+    for _ in range(2):
+        assert f"19 of 20 replies passed the checks. Rejected: {reason} (1)" in said(rewrite())
+    assert len(llm.bodies) == REQUESTS
+
+
+@pytest.mark.parametrize(
+    "out_of_room",
+    [
+        completion("The user wants me to", "length"),
+        error(400, "Could not finish the message because max_tokens was reached."),
+    ],
+)
+def test_hidden_thoughts_get_more_room(rewrite, llm, out_of_room):
+    llm.intercept = lambda body, number: out_of_room if body["max_tokens"] < 1000 else None
+    llm.write = lambda asked: f"The user wants me to think.</think>{behave(asked)}"
+    assert "20 of 20 replies passed" in said(rewrite())
+    assert len(llm.bodies) == REQUESTS + 1
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_model_without_a_system_role_gets_the_instruction_from_the_user(rewrite, llm, status):
+    refusal = error(status, "System role not supported")
+    llm.intercept = lambda body, number: body["messages"][0]["role"] == "system" and refusal
+    assert "20 of 20 replies passed" in said(rewrite())
+    assert llm.bodies[-1]["messages"][0]["content"].startswith("Rewrite the text")

@@ -9,6 +9,7 @@ import textmosaic
 from checks import entities
 from mock_llm import llm, reply_cache  # noqa: F401
 from support import ROOT, SAMPLES, needs_hub, qa_row
+from tiny_models import build_tiny_models
 
 # ruff: noqa: F811
 
@@ -95,3 +96,22 @@ def test_a_model_of_another_kind_is_refused(llm, options, said):
     rows = [qa_row(0, "Ada was born here.", "Ada")]
     with pytest.raises(textmosaic.RunError, match=said):
         textmosaic.augment(rows, task="qa", **llm.options | options)
+
+
+def test_a_model_s_own_repetition_penalty_is_not_used(tmp_path, reply_cache):
+    transformers = pytest.importorskip("transformers")
+    pytest.importorskip("torch")
+    folder = build_tiny_models(tmp_path) / "t5"
+
+    def replies():
+        rows = [{"text": "The bees chew it until it is soft.", "label": 0}]
+        textmosaic.augment(rows, task="classification", method="rewrite:k=2", llm=str(folder))
+        texts = sorted(json.loads(path.read_text())["text"] for path in reply_cache.rglob("*.json"))
+        shutil.rmtree(reply_cache)
+        return texts
+
+    plain = replies()
+    own = transformers.GenerationConfig.from_pretrained(folder)
+    own.update(repetition_penalty=50.0, no_repeat_ngram_size=1)
+    own.save_pretrained(folder)
+    assert replies() == plain and any(plain)

@@ -2,7 +2,8 @@
 
 An entry is one JSON file, named by the hash of everything that was asked. The first answer to a
 question stays, so processes that share the folder all use the same one. Users keep these files
-across releases: a change to a key or to an entry needs a new folder beside `replies-1`.
+across releases: a change to a key, or to a field that entries have, needs a new folder beside
+`replies-1`.
 """
 
 import hashlib
@@ -38,10 +39,12 @@ class Cache:
             return None
         return entry if isinstance(entry, dict) else None
 
-    def keep(self, key: str, entry: dict[str, Any]) -> dict[str, Any]:
+    def keep(
+        self, key: str, entry: dict[str, Any], replacing: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
         """Store the entry unless another process was first. Returns the one that is stored."""
         with self.locked("writing"):
-            if (first := self.get(key)) is not None:
+            if (first := self.get(key)) is not None and first != replacing:
                 return first
             path = self._path(key)
             try:

@@ -1,15 +1,22 @@
 """A chat model behind the cache. The back end starts only when a reply is missing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
-from augment_core.base.errors import RunError, plural
+from augment_core.base.errors import Message, RunError, TextmosaicError, plural
 from augment_core.base.progress import Progress
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat.local import LocalModel
 from augment_core.models.chat.served import ServedModel
-from augment_core.models.chat.spec import Backend, Reply, Request
+from augment_core.models.chat.spec import Backend, Reply, Request, without_thoughts
 from augment_core.models.pretrained import identity
+
+Entry = dict[str, Any]
+
+
+def _is_whole(reply: Reply) -> bool:
+    return reply.finish == "complete" and bool(reply.text)
 
 
 class ChatModel:
@@ -19,51 +26,78 @@ class ChatModel:
         self._name, self._url = name, url
         self._progress = progress
         self._cache = Cache()
-        self._backend: Backend | None = None
 
-    def replies(self, requests: Sequence[Request]) -> list[Reply]:
+    def replies(
+        self, requests: Sequence[Request], is_usable: Callable[[Reply], bool] = _is_whole
+    ) -> list[Reply]:
+        """The reply to each request, from the cache if it is there.
+
+        An entry without the mark `from_model` may hold a server's fault. Unless its reply
+        `is_usable`, the server is asked again.
+        """
         keys = {request: key_of([self.identity, request._asdict()]) for request in requests}
-        found = self._stored(keys)
-        if len(found) < len(keys):
+
+        def look_up() -> tuple[dict[Request, Entry], list[Request]]:
+            entries = {one: entry for one, key in keys.items() if (entry := self._cache.get(key))}
+            settled = {
+                one
+                for one, entry in entries.items()
+                if entry.get("from_model") or not self._url or is_usable(_reply(entry))
+            }
+            return entries, [one for one in keys if one not in settled]
+
+        entries, unsettled = look_up()
+        if unsettled:
             # Of several ranks with the same requests, one asks while the others wait.
             with self._cache.locked(key_of(list(keys.values()))):
-                found = self._stored(keys)
-                if len(found) < len(keys):
-                    self._ask(keys, found)
-        return [found[request] for request in requests]
+                entries, unsettled = look_up()
+                if unsettled:
+                    self._ask(unsettled, keys, entries)
+        return [_reply(entries[request]) for request in requests]
 
-    def _stored(self, keys: dict[Request, str]) -> dict[Request, Reply]:
-        entries = {request: self._cache.get(key) for request, key in keys.items()}
-        return {request: _reply(entry) for request, entry in entries.items() if entry}
+    def _ask(
+        self, requests: list[Request], keys: dict[Request, str], entries: dict[Request, Entry]
+    ) -> None:
+        """Add the replies to `entries` as they arrive."""
+        stored = len(keys) - len(requests)
 
-    def _ask(self, keys: dict[Request, str], found: dict[Request, Reply]) -> None:
         def keep(request: Request, reply: Reply) -> None:
-            entry = {"model": self.identity, **reply._asdict()}
-            found[request] = _reply(self._cache.keep(keys[request], entry))
+            nonlocal stored
+            entry = {"model": self.identity, **reply._asdict(), "from_model": True}
+            if reply.finish != "server fault":
+                entry = self._cache.keep(keys[request], entry, replacing=entries.get(request))
+                stored += 1
+            entries[request] = entry
             self._progress.advance(1)
 
-        missing = [request for request in keys if request not in found]
-        cached = f" The cache holds the replies to {len(found):,} more." if found else ""
+        only_again = len(entries) == len(keys)
+        cached = f" The cache holds the replies to {stored:,} more." if stored else ""
         self._progress.announce(
-            f"Sending {plural(len(missing), 'request')} to {self.identity}.{cached}"
+            f"Sending {plural(len(requests), 'request')} to {self.identity}.{cached}"
         )
-        if self._backend is None and self._url:
-            self._backend = ServedModel(self._name, self._url, self._progress.announce)
-        elif self._backend is None:
-            self._backend = LocalModel(self._name)
-        self._progress.start(len(missing))
         try:
-            self._backend.generate(missing, keep)
-        except RunError as error:
-            if not found:
+            backend = self._backend
+            self._progress.start(len(requests))
+            backend.generate(requests, keep)
+        except TextmosaicError as error:
+            if only_again:  # a full cache must serve with no server
+                self._progress.announce(Message(error, " The stored replies are used instead."))
+            elif stored and isinstance(error, RunError):
+                raise RunError(
+                    error,
+                    f" {stored:,} of {len(keys):,} replies are kept in the cache: "
+                    "run again to go on from there.",
+                ) from None
+            else:
                 raise
-            raise RunError(
-                f"{error} {len(found):,} of {len(keys):,} replies are kept in the cache: "
-                "run again to go on from there."
-            ) from None
+
+    @cached_property
+    def _backend(self) -> Backend:
+        if self._url:
+            return ServedModel(self._name, self._url, self._progress.announce)
+        return LocalModel(self._name)
 
 
-def _reply(entry: dict[str, Any]) -> Reply:
-    """The cache holds a reply as it came. A reasoning model's thoughts are no part of its text."""
-    text = entry["text"].rpartition("</think>")[2].partition("<think>")[0]
-    return Reply(text.strip(), entry["finish"])
+def _reply(entry: Entry) -> Reply:
+    """The cache holds a reply as it came, with any thoughts."""
+    return Reply(without_thoughts(entry["text"]), entry["finish"])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from augment_core.base.errors import RunError
+from augment_core.base.errors import Option, RunError
 from augment_core.models.chat.spec import Reply, Request
 from augment_core.models.pretrained import load
 
@@ -14,21 +14,33 @@ _TOP_K = 40
 class LocalModel:
     def __init__(self, name: str) -> None:
         try:
-            self._tokenizer, self._model = load(name, None, "--llm")
+            self._tokenizer, self._model = load(name, None, Option("--llm"))
         except RunError as error:
-            raise RunError(f"{error} For a model on a server, also give --llm-url.") from error
+            hint = " For a model on a server, also give "
+            raise RunError(error, hint, Option("--llm-url"), ".") from error
         self._encodes_apart = self._model.config.is_encoder_decoder
         if not self._encodes_apart:
             if not self._tokenizer.chat_template:
                 raise RunError(
-                    f"--llm {name!r} has no chat template, so it would not follow instructions. "
-                    "Choose a model with Instruct or Chat in its name."
+                    Option("--llm", name),
+                    " has no chat template, so it would not follow instructions. "
+                    "Choose a model with Instruct or Chat in its name.",
                 )
             self._tokenizer.padding_side = "left"
         if self._tokenizer.pad_token is None:
             self._tokenizer.pad_token = self._tokenizer.eos_token
-        ends = self._model.generation_config.eos_token_id
-        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        own = self._model.generation_config
+        ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+        self._ends = {self._tokenizer.eos_token_id, *ends} - {None}
+        # Only the model's own tokens are kept. Its other settings, such as a repetition penalty,
+        # would punish the very words that a rewrite must copy.
+        self._model.generation_config = type(own)(
+            bos_token_id=own.bos_token_id,
+            decoder_start_token_id=own.decoder_start_token_id,
+            forced_bos_token_id=own.forced_bos_token_id,
+            eos_token_id=sorted(self._ends),
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
 
     def generate(self, requests: Sequence[Request], keep: Callable[[Request, Reply], None]) -> None:
         by_length = sorted(requests, key=lambda request: len(request.message))
@@ -38,7 +50,7 @@ class LocalModel:
                 replies = self._replies(batch)
             except RuntimeError as error:  # such as running out of memory
                 cause = str(error).partition("\n")[0]
-                raise RunError(f"The --llm model failed: {cause}") from error
+                raise RunError("The ", Option("--llm"), f" model failed: {cause}") from error
             for request, reply in zip(batch, replies, strict=True):
                 keep(request, reply)
 
@@ -56,8 +68,6 @@ class LocalModel:
             do_sample=False,
             num_beams=1,
             logits_processor=[_sampler(requests)],
-            eos_token_id=sorted(self._ends - {None}),
-            pad_token_id=self._tokenizer.pad_token_id,
         )
         given = 1 if self._encodes_apart else encoded["input_ids"].shape[1]
         replies = []
@@ -70,19 +80,17 @@ class LocalModel:
     def _prompt(self, request: Request) -> str:
         from jinja2 import TemplateError
 
-        chat = request.chat
-        for turn in chat:  # users' text must not be able to end its turn
-            for token in self._tokenizer.added_tokens_decoder.values():
-                if token.special:
-                    turn["content"] = turn["content"].replace(token.content, " ")
+        message = request.message
+        for token in self._tokenizer.added_tokens_decoder.values():
+            if token.special:  # users' text must not be able to end its turn
+                message = message.replace(token.content, " ")
+        request = request._replace(message=message)
         if self._encodes_apart:
-            return "\n\n".join(turn["content"] for turn in chat)
+            return "\n\n".join(turn["content"] for turn in request.chat())
         try:
-            return self._templated(chat)
-        except TemplateError:  # some templates have no system turn
-            system, first, *rest = chat
-            joined = {"role": "user", "content": f"{system['content']}\n\n{first['content']}"}
-            return self._templated([joined, *rest])
+            return self._templated(request.chat())
+        except TemplateError:
+            return self._templated(request.chat(system_role=False))
 
     def _templated(self, chat: list[dict[str, str]]) -> str:
         prompt: str = self._tokenizer.apply_chat_template(

@@ -1,25 +1,34 @@
 """The back end that asks an OpenAI-compatible server."""
 
+import json
 import os
+import re
 import threading
 from collections.abc import Callable, Sequence
 from multiprocessing.pool import ThreadPool
 from typing import Any
 from urllib.parse import urlsplit
 
-import orjson
-
-from augment_core.base.errors import RunError, UsageError, excerpt, require
-from augment_core.models.chat.spec import Finish, Reply, Request
+from augment_core.base.errors import Option, RunError, UsageError, excerpt, require
+from augment_core.models.chat.spec import Finish, Reply, Request, without_thoughts
 
 _AT_ONCE = 8
 # Seconds between rounds of tries. Within a round, the openai package tries three times itself,
 # and honours Retry-After. Rate limits are counted by the minute, so they get the longest wait.
 _PAUSES = {"rate limit": (2, 10, 30, 30), "fault": (2, 8), "malformed": (0, 1, 1)}
 _THINKING_TOKENS = 4000
-_FINISHES: dict[str, Finish] = {"length": "cut off", "content_filter": "refused"}
-# A 400 with one of these is about one example, so the other requests can go on.
-_ABOUT_THE_TEXT = ("context length", "context_length", "context size", "content_filter")
+# Any other reason, such as "abort", is the server's fault, and may leave half a sentence.
+_FINISHES: dict[str, Finish] = {
+    **dict.fromkeys(("stop", "stop_sequence", "end_turn", "eos", "eos_token"), "complete"),
+    **dict.fromkeys(("length", "max_tokens"), "cut off"),
+    "content_filter": "refused",
+}
+# What a server says when it turns a request down. The first three concern that request alone.
+_FILTERED = re.compile(r"content.?(?:filter|policy)|invalid.?prompt")
+_CAP_SPENT = re.compile(r"could not finish|(?:tokens?|output) limit was reached")
+_TOO_LONG = re.compile(r"context.?(?:length|size|window)|too (?:long|large)")
+_NO_SYSTEM_ROLE = re.compile(r"\bsystem\b|developer instruction|roles must alternate")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class _TryAgainError(Exception):
@@ -35,12 +44,12 @@ def address_of(url: str) -> str:
             return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     except ValueError:
         pass
-    raise UsageError("--llm-url takes a whole URL, such as http://localhost:8080/v1.")
+    raise UsageError(Option("--llm-url"), " takes a whole URL, such as http://localhost:8080/v1.")
 
 
 class ServedModel:
     def __init__(self, name: str, url: str, announce: Callable[[str], None]) -> None:
-        self._openai = require("openai", "openai", "--llm-url")
+        self._openai = require("openai", "openai", Option("--llm-url"))
         self._name, self._address, self._announce = name, address_of(url), announce
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -48,11 +57,13 @@ class ServedModel:
         # Local servers need no key, but the package wants one.
         self._client = self._openai.OpenAI(base_url=url, api_key=self._key or "none")
         self._stopping = threading.Event()
-        self._has_answered, self._last_trouble = False, ""
+        self._has_answered = False
+        self._told: set[str] = set()
         # What this server turns out to need.
         self._cap_name = "max_tokens"
         self._left_out: set[str] = set()
-        self._thinks = False
+        self._takes_system_role = True
+        self._thinks: bool | None = None  # unknown until a reply has come to its end
 
     def generate(self, requests: Sequence[Request], keep: Callable[[Request, Reply], None]) -> None:
         self._stopping.clear()
@@ -78,12 +89,10 @@ class ServedModel:
         tries = 0
         while not self._stopping.is_set():
             try:
-                return request, self._ask(request)
+                return request, self._ask(request, with_room=bool(self._thinks))
             except _TryAgainError as trouble:
                 if tries < len(trouble.pauses):
-                    if trouble.message != self._last_trouble:
-                        self._last_trouble = trouble.message
-                        self._announce(f"Trying again: {trouble.message}")
+                    self._tell_once(f"Trying again: {trouble.message}")
                     self._stopping.wait(trouble.pauses[tries])
                     tries += 1
                     continue
@@ -94,44 +103,70 @@ class ServedModel:
             return request, failure
         return request, None
 
-    def _ask(self, request: Request) -> Reply:
-        fields, had_room = self._fields(request), self._thinks
+    def _ask(self, request: Request, *, with_room: bool) -> Reply:
+        """`with_room` raises the cap on tokens, for a model that thinks before it answers."""
+        fields = self._fields(request, with_room)
         try:
             response = self._client.chat.completions.with_raw_response.create(**fields)
         except self._openai.APIStatusError as error:
-            said = str(error.body or "").lower()
-            if error.status_code in (400, 413, 422):
-                if any(sign in said for sign in _ABOUT_THE_TEXT):
-                    return Reply("", "refused")
-                if self._adapt(fields, said):
-                    return self._ask(request)
-            # Not chained, since a server's error can quote the key.
-            raise self._explained(error) from None
+            return self._after_error(request, fields, error, with_room)
         except self._openai.APITimeoutError:
             raise RunError(f"{self._address} did not answer in time.") from None
         except self._openai.APIConnectionError as error:
-            raise RunError(
-                f"Cannot reach {self._address}: {self._quoted(error.__cause__ or error)}. "
-                "Start the server, or correct --llm-url."
-            ) from None
-        reply, thought = self._parse(response.content)
-        if reply.finish == "cut off" and thought and not had_room:
-            self._thinks = True
-            return self._ask(request)
-        return reply
+            raise self._unreachable(error.__cause__ or error) from None
 
-    def _fields(self, request: Request) -> dict[str, Any]:
+        text, reason, thought = self._parse(response.content)
+        finish = _FINISHES.get(reason)
+        if thought or (finish == "complete" and self._thinks is None):
+            self._thinks = thought
+        # Thoughts that the chat template opened look like an answer until they end.
+        if finish == "cut off" and not with_room and self._thinks is not False:
+            return self._ask(request, with_room=True)
+        if finish == "refused" or text != self._without_key(text):
+            return Reply("", "refused")
+        if not finish or not without_thoughts(text):
+            what = "an unfinished" if without_thoughts(text) else "an empty"
+            why = f"finish_reason {self._quoted(reason)}"
+            return self._fault(f"{self._address} sent {what} reply, with {why}.")
+        return Reply(text, finish)
+
+    def _after_error(
+        self, request: Request, fields: dict[str, Any], error: Any, with_room: bool
+    ) -> Reply:
+        """Go on without this one reply, or ask in the way that the server wants, or stop."""
+        said = str(error.body or "").lower()
+        if error.status_code in (400, 413, 422):
+            if _FILTERED.search(said):
+                return Reply("", "refused")
+            if _CAP_SPENT.search(said) and not with_room:
+                self._thinks = True
+                return self._ask(request, with_room=True)
+            if _CAP_SPENT.search(said) or _TOO_LONG.search(said):
+                return self._fault(self._answer_in(error))
+        if error.status_code in (400, 422, 500) and self._adapt(fields, said, error.status_code):
+            return self._ask(request, with_room=with_room)
+        # Not chained, since a server's error can quote the key.
+        raise self._explained(error) from None
+
+    def _fields(self, request: Request, with_room: bool) -> dict[str, Any]:
         fields = {
             "model": self._name,
-            "messages": request.chat,
+            "messages": request.chat(system_role=self._takes_system_role),
             "seed": request.seed,
             "temperature": request.temperature,
-            self._cap_name: request.max_tokens + (_THINKING_TOKENS if self._thinks else 0),
+            self._cap_name: request.max_tokens + (_THINKING_TOKENS if with_room else 0),
         }
         return {name: value for name, value in fields.items() if name not in self._left_out}
 
-    def _adapt(self, fields: dict[str, Any], said: str) -> bool:
-        """Rename or drop a field that the server refused. False if it named none."""
+    def _adapt(self, fields: dict[str, Any], said: str, status: int) -> bool:
+        """Rename or drop what the server refused. False if it named nothing that was sent."""
+        # llama.cpp answers 500 when a model's chat template turns a role down.
+        names_role = _NO_SYSTEM_ROLE.search(said) and (status != 500 or "role" in said)
+        if names_role and fields["messages"][0]["role"] == "system":
+            self._takes_system_role = False
+            return True
+        if status == 500:
+            return False
         if "max_tokens" in fields and "max_tokens" in said:
             self._cap_name = "max_completion_tokens"
             return True
@@ -139,37 +174,67 @@ class ServedModel:
         self._left_out |= refused
         return bool(refused)
 
-    def _parse(self, body: bytes) -> tuple[Reply, bool]:
-        """The reply, and whether thinking took a share of its tokens."""
+    def _parse(self, body: bytes) -> tuple[str, str, bool]:
+        """A reply's text, why it ended, and whether thinking took a share of its tokens."""
+        sent = body.decode(errors="replace")
         try:
-            choice = orjson.loads(body)["choices"][0]
+            choice = json.loads(sent)["choices"][0]  # orjson refuses a lone surrogate
             message = choice["message"]
-            text = (message.get("content") or "").strip()
-            finish = _FINISHES.get(choice.get("finish_reason"), "complete")
-        except (ValueError, LookupError, TypeError, AttributeError):
+            content = message.get("content") or ""
+            if isinstance(content, list):
+                content = "".join(part["text"] for part in content if part["type"] == "text")
+            text = _SURROGATE.sub("\ufffd", content).strip()
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _TryAgainError(
                 "malformed",
                 f"{self._address} sent a malformed reply, which is no chat completion: "
-                f"{self._quoted(body.decode(errors='replace'))}.",
+                f"{self._quoted(sent)}.",
             ) from None
-        if message.get("refusal") or text != self._without_key(text):
-            return Reply("", "refused"), False
+        reason = "content_filter" if message.get("refusal") else choice.get("finish_reason")
         reasoning = message.get("reasoning_content") or message.get("reasoning")
-        return Reply(text, finish), bool(reasoning) or not text or "<think>" in text
+        is_spent = not text and reason == "length"
+        thought = bool(reasoning) or is_spent or text != without_thoughts(text)
+        return text, str(reason).lower(), thought
+
+    def _fault(self, what: str) -> Reply:
+        self._tell_once(f"{what} Such replies are not stored, so the next run asks again.")
+        return Reply("", "server fault")
+
+    def _tell_once(self, trouble: str) -> None:
+        kind = re.sub(r"\d+", "", trouble)  # a count of tokens makes it no other trouble
+        if kind not in self._told:
+            self._told.add(kind)
+            self._announce(trouble)
+
+    def _unreachable(self, cause: BaseException) -> Exception:
+        if self._has_answered or type(cause).__name__ != "ConnectError":
+            lost = f"the connection to {self._address} was lost: {self._quoted(cause)}."
+            return _TryAgainError("fault", f"{lost} The server's log may say why.")
+        return RunError(
+            f"Cannot reach {self._address}: {self._quoted(cause)}. Start the server, or correct ",
+            Option("--llm-url"),
+            ".",
+        )
+
+    def _answer_in(self, error: Any) -> str:
+        body = error.body
+        said = self._quoted(body.get("message", body) if isinstance(body, dict) else body)
+        return f"{self._address} answered {error.status_code}, {said}."
 
     def _explained(self, error: Any) -> Exception:
-        status, body = error.status_code, error.body
-        said = self._quoted(body.get("message", body) if isinstance(body, dict) else body)
-        answer = f"{self._address} answered {status}, {said}."
+        status, answer = error.status_code, self._answer_in(error)
         if status in (401, 403):
             cause = "The server refused the key" if self._key else "The server wants a key"
             return RunError(f"{cause}: {answer} Set OPENAI_API_KEY to a key that it takes.")
         if status == 404:
             return RunError(
-                f"The model {self._name!r} was not found: {answer} "
-                "Check --llm, and --llm-url, which for most servers ends in /v1."
+                f"The model {self._name!r} was not found: {answer} Check ",
+                Option("--llm"),
+                ", and ",
+                Option("--llm-url"),
+                ", which for most servers ends in /v1.",
             )
-        if "insufficient_quota" in str(body):
+        if "insufficient_quota" in str(error.body):
             return RunError(f"The account's quota is used up: {answer}")
         if status == 429:
             return _TryAgainError("rate limit", f"the rate limit is reached. {answer}")

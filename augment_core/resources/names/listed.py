@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from statistics import median
 
 from augment_core.models.chat.cached import ChatModel
 from augment_core.models.chat.spec import Reply
@@ -15,8 +16,9 @@ _NEW_PER_REPLY = 10  # of the 15 that are asked for
 _SHOWN = 6
 _MAX_TOKENS = 300
 _FEWEST_LINES = 3  # anything shorter is talk, such as a refusal
+_LONGEST_USUAL_LINE = 6  # words
 _DRESSING = re.compile(r"^(?:[-*•]\s+|\d{1,2}[.)]\s+)?[\s\"“*`]*|[\s\"”*`,;]*$")
-_NOT_IN_NAMES = frozenset(":!?<>{}[]()|=\\")
+_NOT_IN_NAMES = frozenset(":!?<>{}[]()|=\\\ufffd")
 
 
 def grow_with_chat(
@@ -29,7 +31,7 @@ def grow_with_chat(
         for sample in range(-(-wanted // _NEW_PER_REPLY)):
             message = prompts.of_type(kind, draws.sample(known, _SHOWN))
             asked.append((kind, prompts.NAMES.request(message, sample, _MAX_TOKENS)))
-    replies = model.replies([request for _, request in asked])
+    replies = model.replies([request for _, request in asked], _is_list)
 
     rejected: Counter[str] = Counter()
     found: dict[str, list[list[str]]] = {kind: [] for kind, _ in asked}
@@ -58,6 +60,12 @@ def _lines(reply: Reply) -> list[str]:
     if reply.finish != "complete":
         lines = lines[:-1]
     return list(filter(None, (" ".join(_DRESSING.sub("", line).split()) for line in lines)))
+
+
+def _is_list(reply: Reply) -> bool:
+    """Even a list that was cut off serves. Thoughts that were cut off have longer lines."""
+    lines = _lines(reply)
+    return len(lines) >= _FEWEST_LINES and median(map(count_words, lines)) <= _LONGEST_USUAL_LINE
 
 
 def _unlike(name: str, known: Collection[str]) -> str | None:

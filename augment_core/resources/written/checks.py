@@ -72,6 +72,8 @@ def text_of(reply: Reply, source: str) -> str:
             text = inner.strip()
     if not any(map(str.isalnum, text)):
         raise RejectedError("empty")
+    if "\ufffd" in text and "\ufffd" not in source:
+        raise RejectedError("broken characters")
     if any(_is_control(char) for char in set(text) - set(source)):
         raise RejectedError("control characters")
     if _TALK.search(text) and not _TALK.search(source):
@@ -158,8 +160,8 @@ class NameGuard:
 
 
 def _is_control(char: str) -> bool:
-    # Besides control codes: the marks that reverse the direction of text, and a failed decoding.
-    return (unicodedata.category(char) == "Cc" and char != "\n") or char in "\u202d\u202e\ufffd"
+    # Besides control codes: the marks that reverse the direction of text.
+    return (unicodedata.category(char) == "Cc" and char != "\n") or char in "\u202d\u202e"
 
 
 def _latin_share(text: str) -> float:
