@@ -58,7 +58,7 @@ class Bench:
 
     def ours(self, source: Path, recipe: str, *flags: Any, task: str = "qa") -> Command:
         """Flags may follow the recipe."""
-        settings = ["--task", task, "--method", *recipe.split()]
+        settings: list[Any] = ["--task", task, "--method", *recipe.split()]
         for flag, value in (("--epochs", EPOCHS), ("-o", self.out)):
             settings += [] if flag in flags else [flag, value]
         return Command(["-m", "textmosaic", "augment", source, *settings, *flags])

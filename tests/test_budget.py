@@ -1,5 +1,6 @@
 """--max-length, in words and in real tokens."""
 
+import pickle
 import random
 
 import pytest
@@ -19,7 +20,7 @@ from support import (
     read_jsonl,
     write_jsonl,
 )
-from textmosaic import TextmosaicWarning, augment
+from textmosaic import EpochDataset, TextmosaicWarning, augment
 
 GROWING = [
     "concat",
@@ -172,3 +173,16 @@ def test_adding_up_words_gives_the_tokenizers_own_count(name):
     for _ in range(2000):
         text = "".join(draw.choices([*PIECES, " a", " <mask>", " <extra_id_0>", "'s"], k=12))
         assert count(text) == len(tokenizer.encode(text, add_special_tokens=False)), text
+
+
+@pytest.mark.parametrize("library", ["tokenizers", "transformers"])
+def test_a_loaded_tokenizer_serves_as_its_file_does_and_is_left_as_it_was(library, letters):
+    loaded = backend = Tokenizer.from_file(f"{letters}/tokenizer.json")
+    if library == "transformers":
+        loaded = pytest.importorskip(library).PreTrainedTokenizerFast(tokenizer_object=backend)
+    rows, options = numbered_qa(20), {"task": "qa", "method": "mosaic+masking", "max_length": 90}
+    expected = augment(rows, tokenizer=letters, **options)
+    assert expected != augment(rows, **options)
+    data = pickle.loads(pickle.dumps(EpochDataset(rows, tokenizer=loaded, **options)))
+    assert list(data) == expected
+    assert backend.truncation["max_length"] == 8

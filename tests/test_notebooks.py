@@ -30,6 +30,16 @@ def test_data_frames_and_streams_give_the_rows_of_the_file(datasets):
         assert augment(data, **QA) == augment(FLAT, **QA)
 
 
+def test_a_dict_of_columns_gives_the_rows_of_the_file(datasets):
+    data, expected = datasets.Dataset.from_list(read_jsonl(FLAT)), augment(FLAT, **QA)
+    arrow = {name: data.data.table[name] for name in data.column_names}
+    for columns in (data.to_dict(), dict(data.to_pandas()), arrow):
+        assert augment(columns, **QA) == expected
+    made = []
+    data.map(lambda batch: made.extend(augment(batch, **QA)), batched=True, new_fingerprint="x")
+    assert made == expected
+
+
 def test_a_data_frames_own_types_and_gaps():
     frame = pd.DataFrame(
         {
@@ -113,7 +123,10 @@ def test_warnings_about_rows_reach_the_caller(make):
         (SAMPLES / "classification.csv", {"shuffle": "no"}, "`shuffle` takes true or false"),
         (SAMPLES / "classification.csv", {"encoding": "rot13"}, "encoding='rot13'"),
         (SAMPLES / "classification.csv", {"task": None}, "Give `task`"),
+        (SAMPLES / "classification.csv", {"tokenizer": 3}, "`tokenizer` takes a name"),
         (None, {}, "not NoneType"),
+        ({"text": ["A.", "B."], "label": ["a"]}, {}, "'text' has 2, 'label' has 1"),
+        ({"text": "No.", "label": "bad"}, {}, "one row, put it in a list"),
     ],
 )
 def test_errors_name_keywords(data, options, message):

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from augment_core.base.errors import UsageError, require
+from augment_core.base.errors import Option, UsageError, require
 from augment_core.resources.spec import Resource, Supplies
 
 
@@ -39,25 +39,49 @@ class MaskToken(Resource):
             )
 
 
+class LoadedTokenizer(str):
+    """A tokenizer that Python code has loaded. It goes wherever the name of one would."""
+
+    definition: str  # what its tokenizer.json would hold
+
+    @classmethod
+    def of(cls, tokenizer: Any) -> "LoadedTokenizer":
+        backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+        if not hasattr(backend, "to_str"):
+            raise UsageError(
+                Option("--tokenizer"),
+                " takes a name, a path, a tokenizers.Tokenizer or a fast tokenizer from "
+                f"transformers, not {type(tokenizer).__name__}.",
+            )
+        name = cls(type(tokenizer).__name__)
+        name.definition = backend.to_str()
+        return name
+
+
 def load_tokenizer(name: str) -> Any:
-    """From a tokenizer.json, a folder that holds one, or the Hub, whose cache is tried first."""
-    tokenizers = require("tokenizers", "tokenizers", "--tokenizer")
-    path = Path(name) / "tokenizer.json" if Path(name).is_dir() else Path(name)
+    """A copy of our own, since it must neither truncate nor pad."""
+    library = require("tokenizers", "tokenizers", Option("--tokenizer")).Tokenizer
     try:
-        if not Path(name).exists() and path.suffix != ".json":
-            path = _from_hub(name)
-        tokenizer = tokenizers.Tokenizer.from_file(str(path))
+        if isinstance(name, LoadedTokenizer):
+            tokenizer = library.from_str(name.definition)
+        else:
+            tokenizer = library.from_file(str(_file_of(name)))
     except Exception as error:  # the library raises plain Exception
         raise UsageError(
-            f"--tokenizer {name!r} cannot be loaded: {str(error).strip().splitlines()[0]}. "
-            "Give a model's name on the Hub, a tokenizer.json, or a folder that holds one."
+            Option("--tokenizer", name),
+            f" cannot be loaded: {str(error).strip().splitlines()[0]}. "
+            "Give a model's name on the Hub, a tokenizer.json, or a folder that holds one.",
         ) from error
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer
 
 
-def _from_hub(name: str) -> Path:
+def _file_of(name: str) -> Path:
+    """A tokenizer.json, the one in a folder, or one from the Hub, whose cache is tried first."""
+    path = Path(name)
+    if path.exists() or path.suffix == ".json":
+        return path / "tokenizer.json" if path.is_dir() else path
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(name, "tokenizer.json")

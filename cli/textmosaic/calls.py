@@ -13,6 +13,7 @@ from augment_core.epoch.advice import row_warnings
 from augment_core.job.job import Job, prepare
 from augment_core.methods import plugins
 from augment_core.readers.model import Report
+from augment_core.resources.tokenizer import LoadedTokenizer
 from augment_core.settings import Settings
 from textmosaic.config import read_config
 from textmosaic.keywords import in_keywords, make_settings
@@ -32,7 +33,8 @@ _OPTIONS = {
 if TYPE_CHECKING:
     Options = dict[str, Any]  # a type checker cannot follow a TypedDict that is built at run time
 else:
-    Options = TypedDict("Options", {**_OPTIONS, "config": str | os.PathLike[str]}, total=False)
+    _PYTHON_ONLY = {"config": str | os.PathLike[str], "tokenizer": Any}
+    Options = TypedDict("Options", _OPTIONS | _PYTHON_ONLY, total=False)
 
 
 class TextmosaicWarning(UserWarning):
@@ -66,6 +68,8 @@ def with_config(
         if name not in (*allowed, "config"):
             raise unknown("option", name, [*allowed, "config"])
     values = {name: value for name, value in keywords.items() if value is not None}
+    if not isinstance(values.get("tokenizer", ""), str | os.PathLike):
+        values["tokenizer"] = LoadedTokenizer.of(values["tokenizer"])
     if path := values.pop("config", None):
         given = [*values, "input"]
         config = read_config(os.fspath(path), command, given, allowed)

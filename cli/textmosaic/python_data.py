@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from augment_core.base.errors import DataError, UsageError
 from augment_core.readers.model import DEEPEST_KEPT_VALUE
 
 PathLike = str | os.PathLike[str]
-# A path, a list of paths, dicts in any layout that a JSONL file may have, a pandas DataFrame, or
-# a data set from `datasets`.
+# A path, a list of paths, dicts in any layout that a JSONL file may have, a dict of columns, a
+# pandas DataFrame, or a data set from `datasets`.
 Data = PathLike | Sequence[PathLike] | Iterable[Any]
 
 _PLAIN = (str, int, float, bool, type(None))
@@ -34,16 +34,41 @@ def as_inputs(data: Any) -> list[Any]:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(data, pandas.DataFrame):
         data = _rows_of(data)
-    if isinstance(data, Mapping) or not (hasattr(data, "__iter__") or hasattr(data, "__getitem__")):
+    elif isinstance(data, Mapping):
+        data = _rows_of_columns(data)
+    if not (hasattr(data, "__iter__") or hasattr(data, "__getitem__")):
         raise UsageError(
-            "The data must be a path, a list of dicts, a DataFrame or a Dataset, "
+            "The data must be a path, a list of dicts, a dict of columns, a DataFrame or a Dataset, "
             f"not {type(data).__name__}."
         )
     return [map(_plain, data)]
 
 
 def is_from_datasets(data: object) -> bool:
-    return type(data).__module__.startswith("datasets.")
+    """A data set, or a dict of them. The batch that `map` hands a function is only columns."""
+    module = type(data).__module__
+    return module.startswith("datasets.") and not module.startswith("datasets.formatting")
+
+
+def _rows_of_columns(columns: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
+    lists = {str(name): _values_of(name, column) for name, column in columns.items()}
+    if len({len(values) for values in lists.values()}) > 1:
+        lengths = ", ".join(f"{name!r} has {len(values):,}" for name, values in lists.items())
+        raise DataError(f"The columns differ in length: {lengths}.")
+    return (dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
+
+
+def _values_of(name: object, column: Any) -> list[Any]:
+    if isinstance(column, str | bytes | Mapping | Set) or not isinstance(column, Iterable):
+        raise UsageError(
+            f"A dict holds a list for each column, but {name!r} is {type(column).__name__}. "
+            "If the dict is one row, put it in a list."
+        )
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        return list(column.to_pylist())
+    if hasattr(column, "notna"):  # a pandas Series
+        return list(column.astype(object).where(column.notna(), None))
+    return list(column)
 
 
 def _rows_of(frame: Any) -> list[dict[str, Any]]:
