@@ -189,3 +189,27 @@ def test_a_plugin_that_cannot_work_is_refused(source, message, cli):
 def test_two_plugins_cannot_share_a_name(cli):
     Path("other.py").write_text(SHOUT)
     assert "Two plugins" in cli(*SHOUTING, "--plugin", "other.py").err
+
+
+def say_label(example, draws):
+    return [(example.words[0], f"{example.label!r} {example.labels!r}")]
+
+
+@pytest.mark.parametrize(
+    ("label", "names", "seen"),
+    [
+        ("spam", (), "'spam' ['spam']"),
+        (1, ("ham", "spam"), "1 ['spam']"),
+        (["spam", "ad"], (), "['spam', 'ad'] ['spam', 'ad']"),
+    ],
+)
+def test_a_method_sees_the_label(label, names, seen):
+    row = {"text": "Word", "label": label}
+    assert made_by(say_label, row, "classification", labels=names)["text"] == seen
+
+
+def test_each_example_has_its_own_label_and_other_tasks_have_none():
+    rows = [{"text": "Word", "label": number} for number in range(9)]
+    for row in textmosaic.augment(rows, task="classification", method=say_label, sample=5):
+        assert row["text"].startswith(f"{row['label']} ")
+    assert made_by(say_label, qa_row(1, "Word and x.", "x"), "qa")["context"] == "None [] and x."

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from augment_core.base.errors import TextmosaicError, UsageError
+from augment_core.base.errors import Option, TextmosaicError, UsageError
 from augment_core.methods import METHODS
-from augment_core.methods.options import Option
+from augment_core.methods.options import Option as StepOption
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.user_function import place_in, plan_with
 from augment_core.resources.sentences import SentencesOnDemand
@@ -40,11 +40,11 @@ def _any_value(value: object) -> bool:
 
 # An option is read as the type of its default. No lambdas, since a worker may need them pickled.
 _OPTION_FOR_TYPE = {
-    bool: Option(_truth, _any_value, "true or false"),
-    int: Option(int, _any_value, "a whole number"),
-    float: Option(float, math.isfinite, "a number"),
-    str: Option(str, _any_value, "text"),
-    type(None): Option(str, _any_value, "text"),
+    bool: StepOption(_truth, _any_value, "true or false"),
+    int: StepOption(int, _any_value, "a whole number"),
+    float: StepOption(float, math.isfinite, "a number"),
+    str: StepOption(str, _any_value, "text"),
+    type(None): StepOption(str, _any_value, "text"),
 }
 
 # By name. Those of a plugin's file are kept apart, so that they serve only the run that names it.
@@ -98,7 +98,8 @@ def available_methods(plugins: Iterable[str] = ()) -> Mapping[str, Method]:
         from_files |= loaded
         if not (loaded or _registered):
             raise UsageError(
-                f"--plugin {plugin!r} defines no method. Put @textmosaic.method above the function."
+                Option("--plugin", plugin),
+                " defines no method. Put @textmosaic.method above the function.",
             )
     return METHODS | _registered | from_files
 
@@ -134,7 +135,7 @@ def _runner_from_file(path: str, name: str) -> Callable[..., Any]:
     return available_methods([path])[name].function
 
 
-def _option(name: str, key: str, default: Any) -> Option:
+def _option(name: str, key: str, default: Any) -> StepOption:
     if key in ("p", "until") or key != key.lower():
         raise UsageError(
             f"The method {name} cannot have the option {key}: every step has p and until "
@@ -172,8 +173,9 @@ def _load(plugin: str) -> dict[str, Method]:
     except (Exception, SystemExit) as error:
         place = place_in(str(path.resolve()), error)
         raise UsageError(
-            f"--plugin {plugin!r} cannot be loaded: {type(error).__name__}: {error}{place}. "
-            "It must be a Python file that runs, or the name of a module."
+            Option("--plugin", plugin),
+            f" cannot be loaded: {type(error).__name__}: {error}{place}. "
+            "It must be a Python file that runs, or the name of a module.",
         ) from error
     return {}
 

@@ -28,12 +28,26 @@ class Part:
 
 
 class EditableExample:
-    """An example as a user's method sees it: its whole `text`, and the parts that may change."""
+    """An example as a user's method sees it: its `text` and label, and the parts that may change."""
 
     def __init__(self, example: Example, context: Context) -> None:
         self._example, self._context = example, context
         self._offered: set[Part] = set()
         self.text = as_string(example.text)
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of its classes, in whatever form the input states them."""
+        task, position = self._context.task, self._example.sources[0]
+        return task.labels_of(self._context.corpus, position) if task.schema.has_classes else []
+
+    @property
+    def label(self) -> Any:
+        """Its class as the row has it: a name, a number or a list. None in a task with no classes."""
+        if not self._context.task.schema.has_classes:
+            return None
+        column = self._context.corpus.kept.get("label")
+        return self.labels if column is None else column[self._example.sources[0]].as_py()
 
     @cached_property
     def words(self) -> list[Part]:
