@@ -87,7 +87,9 @@ def test_set_epoch_reaches_persistent_loader_workers(start_method):
 def test_importing_the_package_imports_nothing_heavy():
     code = "import sys; from textmosaic import *; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"transformers", "torch", "datasets", "pandas", "spacy"} & set(imported)
+    assert not {"transformers", "torch", "datasets", "pandas", "spacy", "rich", "typer"} & set(
+        imported
+    )
 
 
 def test_reading_a_file_leaves_none_open():

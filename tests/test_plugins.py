@@ -143,7 +143,7 @@ def test_a_manifest_never_loads_a_plugin(cli):
     Path("loaded").unlink()
     for command in ("augment", "preview"):
         result = cli(command, "--config", "out")
-        assert (result.code, "--plugin 'mine.py'" in result.err) == (2, True)
+        assert (result.code, "--plugin mine.py" in result.err) == (2, True)
     assert not Path("loaded").exists()
     assert cli("augment", NER[1], "--config", "out", "--plugin", "mine.py").rows == expected
 

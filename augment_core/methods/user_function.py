@@ -28,7 +28,7 @@ class Part:
 
 
 class EditableExample:
-    """An example as a user's method sees it: its `text` and label, and the parts that may change."""
+    """An example as a user's method sees it: its text, its label and what may change."""
 
     def __init__(self, example: Example, context: Context) -> None:
         self._example, self._context = example, context
@@ -43,7 +43,7 @@ class EditableExample:
 
     @property
     def label(self) -> Any:
-        """Its class as the row has it: a name, a number or a list. None in a task with no classes."""
+        """Its class as the row has it: a name, a number or a list. None in other tasks."""
         if not self._context.task.schema.has_classes:
             return None
         column = self._context.corpus.kept.get("label")

@@ -38,8 +38,8 @@ def as_inputs(data: Any) -> list[Any]:
         data = _rows_of_columns(data)
     if not (hasattr(data, "__iter__") or hasattr(data, "__getitem__")):
         raise UsageError(
-            "The data must be a path, a list of dicts, a dict of columns, a DataFrame or a Dataset, "
-            f"not {type(data).__name__}."
+            "The data must be a path, a list of dicts, a dict of columns, a DataFrame or a "
+            f"Dataset, not {type(data).__name__}."
         )
     return [map(_plain, data)]
 
@@ -66,7 +66,7 @@ def _values_of(name: object, column: Any) -> list[Any]:
         )
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return list(column.to_pylist())
-    if hasattr(column, "notna"):  # a pandas Series
+    if (pandas := sys.modules.get("pandas")) and isinstance(column, pandas.Series):
         return list(column.astype(object).where(column.notna(), None))
     return list(column)
 
