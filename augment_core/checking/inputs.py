@@ -11,6 +11,7 @@ from augment_core.job.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
+from augment_core.tasks.suspicious import glued_labels
 from augment_core.text.tags import encode
 from augment_core.text.words import count_words
 
@@ -58,7 +59,8 @@ def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
     if corpus.tokenized:
         _note_irregular_tags(corpus, report)
     spreads = {name: _spread(values) for name, values in lengths.items()}
-    return {**found, "labels": dict(labels.most_common()), "words": spreads}
+    counts = {"labels": dict(labels.most_common()), "glued_labels": glued_labels(labels)[1]}
+    return {**found, **counts, "words": spreads}
 
 
 def _note_irregular_tags(corpus: Corpus, report: Report) -> None:

@@ -17,6 +17,7 @@ from augment_core.base import arrays
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Indices, Mask, Ragged
 from augment_core.corpus.blobs import Blobs, BlobWriter, write_blobs
+from augment_core.readers.class_form import ClassForm
 from augment_core.readers.model import Layout, Record, TokenColumn
 from augment_core.rows.example import EDITED, Example
 from augment_core.rows.rows import LABEL, Objects, Rows, objects
@@ -54,6 +55,7 @@ class Corpus:
     labels: Sequence[Any]  # those of the spans, sorted; a sample keeps the whole input's
     tagging: Tagging = field(default_factory=Tagging)
     class_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    class_form: ClassForm = field(default_factory=ClassForm)  # how `kept` states the classes
     match_keys: Indices | None = None  # by position; equal where the --match column is equal
     _last_text: dict[int, Text] = field(default_factory=dict, compare=False, repr=False)
 
@@ -149,6 +151,7 @@ class Corpus:
             kept=self.kept_at(parents),
             tagging=self.tagging,
             class_labels=self.class_labels,
+            class_form=self.class_form,
             match_keys=None if self.match_keys is None else self.match_keys[parents],
         )
 

@@ -26,10 +26,13 @@ def read_corpus(inputs: Iterable[Any], options: ReadOptions, report: Report) -> 
 
 
 def load_corpus(
-    inputs: Iterable[Any], settings: Settings, report: Report, *, keep_layout: bool = False
+    inputs: Iterable[Any], settings: Settings, report: Report, **reading: Any
 ) -> Corpus:
-    """The examples to work on. Bad records stop it, unless the settings skip them."""
-    options, match = replace(settings.reading, keep_layout=keep_layout), settings.match
+    """The examples to work on. Bad records stop it, unless the settings skip them.
+
+    `reading` holds what `ReadOptions` has besides the settings, such as `keep_layout`.
+    """
+    options, match = replace(settings.reading, **reading), settings.match
     if match and match.lower() in options.schema.roles:
         match = match.lower()  # such as the label, whatever the file calls it
     elif match:

@@ -72,10 +72,18 @@ def whole_manifest(
         **signed,
         "counts": {**input_counts(export.job, report), **totals},
         "class_labels": export.job.corpus.class_labels,
-        "columns": export.format.roles(export.target) if export.format.roles else {},
+        "columns": _roles(export),
         "files": extra_files(report),
         "shards": receipts,
     }
+
+
+def _roles(export: Export) -> dict[str, str]:
+    """The columns that a reader of the shards could not find by their names."""
+    form = export.job.corpus.class_form
+    if form.kind == "columns":
+        return {"label": ",".join(form.columns)}
+    return export.format.roles(export.target) if export.format.roles else {}
 
 
 def skipped_lines(report: Report) -> Iterator[bytes]:

@@ -56,6 +56,8 @@ def read_records(
                     copies[name] = copies.get(name, 1) + 1
                     unique = f"{name}#{copies[name]}"
                 taken.add(unique)
+                if unique != name:
+                    report.given_ids[unique] = name
                 yield record if unique is record.id else record._replace(id=unique)
         except DataError as error:
             raise DataError(f"{file.name}: {error}") from error
@@ -103,6 +105,8 @@ def _records(
     """One file's sound records. Its report counts every row, and takes those that give none."""
     file = report.files[-1]
     options = replace(options, columns={**given.columns, **options.columns})
+    if given.label_separator and options.schema.has_classes:
+        options = replace(options, label_separator=given.label_separator)
     with opener.open(given, options, report) as source:
         file.format, file.layout = source.container, source.layout
         rows, shape = options.schema.shaper(source, options, report)

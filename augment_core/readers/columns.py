@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from augment_core.base.errors import DataError, Message, Option
+from augment_core.readers.model import OUR_COLUMNS
 from augment_core.readers.options import ReadOptions, Schema
 
 ID_NAMES = ("id", "qid", "_id", "question_id", "uid", "guid", "fname", "idx")
@@ -18,6 +19,7 @@ _SENTENCE_PAIRS = [
     ),
 ]
 _NAMES_SHOWN = 15
+_MOST_CLASS_COLUMNS = 30  # that a message spells out
 
 
 class MissingColumnError(DataError):
@@ -43,7 +45,8 @@ def resolve(options: ReadOptions, names: Collection[str]) -> dict[str, str]:
     """The column for each role. An optional role that no column plays keeps its own name."""
     schema, chosen, columns = options.schema, options.columns, {}
     for role, wanted in chosen.items():
-        columns[role] = chosen_column(role, wanted, names)
+        names_classes = schema.has_classes and role == "label" and columns_named(names, wanted)
+        columns[role] = wanted if names_classes else chosen_column(role, wanted, names)
 
     def settle(role: str) -> str | None:
         free = [name for name in names if name not in columns.values()]
@@ -59,6 +62,14 @@ def resolve(options: ReadOptions, names: Collection[str]) -> dict[str, str]:
     for role in schema.roles.keys() & {"title", "id"}:
         columns[role] = settle(role) or role
     return dict(sorted(columns.items()))
+
+
+def columns_named(names: Collection[str], wanted: str) -> list[str]:
+    """The columns that "A,B,C" lists, if there is no one column of that name. Otherwise none."""
+    found = [find_name(names, part) for part in wanted.split(",")]
+    if None in found or find_name(names, wanted):
+        return []
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def chosen_column(role: str, wanted: str, names: Collection[str]) -> str:
@@ -133,4 +144,14 @@ def _lacking(options: ReadOptions, role: str, names: Collection[str]) -> Missing
         "Name the right one with ",
         column_option(role),
         ".",
+        _one_column_for_each_class(schema, names) if role == "label" else "",
     )
+
+
+def _one_column_for_each_class(schema: Schema, names: Collection[str]) -> str:
+    others = [name for name in names if name and folded(name) not in (*ID_NAMES, *OUR_COLUMNS)]
+    classes = [name for name in others if not names_a_role(schema, name)]
+    if len(classes) < 2:
+        return ""
+    listed = ",".join(classes) if len(classes) <= _MOST_CLASS_COLUMNS else "A,B,C"
+    return Message(" If each class has a 0/1 column, give ", column_option("label", listed), ".")

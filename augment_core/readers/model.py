@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from augment_core.base.errors import Message, Option
+from augment_core.readers.class_form import ClassForm
 from augment_core.text.tags import Scheme
 from augment_core.text.units import Span, Text
 
@@ -109,6 +110,8 @@ class FileReport:
     evidence: Counter[str] = field(default_factory=Counter)  # of the tag scheme
     layout: Layout | None = None
     class_names: tuple[str, ...] = ()  # of integer tags or labels
+    class_form: ClassForm = field(default_factory=ClassForm)
+    label_type: type | None = None  # of one class as the file has it; float for any number
     is_untyped: bool = False  # whether numbers may stand in it as text, as in CSV
     paths: list[str] = field(default_factory=list)  # files read with it, as seq.out is with seq.in
     tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -128,6 +131,7 @@ class Report:
     token_columns: dict[str, TokenColumn] = field(default_factory=dict)
     repaired: int = 0
     renamed: int = 0
+    given_ids: dict[str, str] = field(default_factory=dict)  # by what each was renamed to
 
     def notify(self, *parts: str | Option) -> None:
         if (notice := Message(*parts)) not in self.notices:

@@ -117,6 +117,9 @@ class ReadSettings:
         may_name_file=True,
         tidy=_labels,
     )
+    label_separator: str | None = setting(
+        None, "A cell holds several classes, joined by this.", READING, metavar="TEXT"
+    )
     keep: tuple[str, ...] = setting(
         (), "Carry another input column.", READING, metavar="COLUMN", repeats=True, tidy=_keep
     )
@@ -197,6 +200,8 @@ class ReadOptions(ReadSettings):
     schema: Schema
     schemas: Mapping[str, Schema]  # every task's, to tell the user which task a file is for
     keep_layout: bool = False  # also carry what only the input's own format has a place for
+    keep_sources: bool = False  # also carry the `source_ids` of rows that we wrote
+    references: bool = False  # whether a list of summaries holds alternatives
     # Scoring needs only the accepted strings, wherever they stand, and ensembling not even those.
     answers: Literal["located", "listed", "ignored"] = "located"
     # A trial reads several inputs, and each has a flag and a default of its own for the split.
@@ -206,6 +211,10 @@ class ReadOptions(ReadSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "columns", self.schema.with_known_roles(self.task, self.columns))
+        if self.label_separator and not self.schema.has_classes:
+            raise UsageError(
+                Option("--label-separator"), f" parts classes, which {self.task} lacks."
+            )
         if self.input_format and not self.reads(self.input_format):
             given = Option("--input-format", self.input_format)
             raise UsageError(given, " is for ", self.tasks_for(self.input_format), ".")

@@ -22,6 +22,7 @@ class Input(NamedTuple):
     # What a manifest knows about one of our own shards:
     class_labels: Mapping[str, tuple[str, ...]] = {}
     columns: Mapping[str, str] = {}
+    label_separator: str | None = None
     split: str = ""  # for which it was taken out of a folder
 
 
@@ -45,7 +46,8 @@ def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
 
 def shard_input(folder: Path, shard: dict[str, Any], written: dict[str, Any]) -> Input:
     labels = {column: tuple(names) for column, names in written["class_labels"].items()}
-    return Input(str(folder / shard["path"]), None, labels, written["columns"])
+    separator = written["settings"].get("label_separator")
+    return Input(str(folder / shard["path"]), None, labels, written["columns"], separator)
 
 
 def _own_shards(path: Path) -> list[Input] | None:

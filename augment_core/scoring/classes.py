@@ -12,6 +12,8 @@ def class_names_of(label: Any, names: Sequence[str]) -> list[str]:
 
 
 def _name(label: Any, names: Sequence[str]) -> str:
+    if label in names:
+        return str(label)
     if isinstance(label, float) and label.is_integer():
         label = int(label)
     text = str(label).strip()

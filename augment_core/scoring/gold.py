@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError, plural
 from augment_core.readers import raise_problems, read_records
+from augment_core.readers.class_form import NO_LABEL
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
@@ -45,8 +46,12 @@ def load_gold(
     if options.on_error == "fail":
         raise_problems(report)
     name = report.files[0].name
+    # `datasets` hides a test set's classes behind -1. Beside other numbers, -1 may be a class.
+    if items and all(item.reference == str(NO_LABEL) for item in items):
+        raise DataError(f"{name} has no labels: each is {NO_LABEL}. Score on another split.")
     if not items:
-        raise DataError(f"No usable records in {name}.")
+        because = f": {report.unusable[0].reason}" if report.unusable else ""
+        raise DataError(f"No usable records in {name}{because}.")
     if left := len(report.problems) + len(report.unusable):
         report.notify(f"{name}: left out {plural(left, 'record')} that cannot be scored.")
     if report.renamed:

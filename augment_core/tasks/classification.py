@@ -1,20 +1,23 @@
 """Text classification. The label belongs to the whole text, so texts never mix."""
 
+import re
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
+from augment_core.readers.class_form import CLASS_NAMES, NO_LABEL, ClassForm
 from augment_core.readers.columns import ID_NAMES, is_intent
-from augment_core.readers.model import Record, Report
+from augment_core.readers.model import FileReport, Record, Report
 from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, classification, studio_results
 from augment_core.rows.rows import Rows
-from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
+from augment_core.tasks.suspicious import note_suspicious_labels
 
 _SCHEMA = Schema(
     roles={
@@ -45,41 +48,79 @@ _SCHEMA = Schema(
 
 
 def _types(corpus: Corpus) -> dict[str, pa.DataType]:
-    return {"text": pa.string(), "label": corpus.kept["label"].type}
+    labels = {name: corpus.kept[name].type for name in corpus.class_form.columns}
+    return {"text": pa.string(), **labels}
 
 
 def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
-    return {"text": rows.texts.tolist(), "label": corpus.kept["label"].take(rows.positions)}
+    kept = corpus.kept_at(rows.positions)
+    return {"text": rows.texts.tolist(), **{name: kept[name] for name in corpus.class_form.columns}}
 
 
 def _with_classes(corpus: Corpus, report: Report) -> Corpus:
     files = [file for file in report.files if file.records]
-    if len({file.class_names for file in files}) > 1:
-        raise DataError("The files number their labels differently. Augment each on its own.")
+    corpus = replace(corpus, class_form=files[0].class_form)
+    if CLASS_NAMES in corpus.kept:
+        corpus = _with_classes_by_name(corpus, files, report)
+    elif corpus.class_form.kind == "one" and all(file.is_untyped for file in files):
+        corpus = replace(corpus, kept={**corpus.kept, "label": _typed(corpus.kept["label"])})
+    form = corpus.class_form
+    if form.names and form.kind in ("one", "list"):  # only these hold the classes' numbers
+        corpus = replace(corpus, class_labels={"label": form.names})
+    note_suspicious_labels(classes_of(corpus), report, can_be_parted=form == ClassForm("one"))
+    return corpus
+
+
+def _typed(labels: pa.Array) -> pa.Array:
+    """A table cannot say that its labels are numbers. They are, if nothing is lost by it."""
+    are_numbers = labels.type == pa.string() and all(
+        re.fullmatch(r"0|-?[1-9][0-9]*", label) and len(label) < 10
+        for label in labels.unique().to_pylist()
+    )
+    return labels.cast(pa.int64()) if are_numbers else labels
+
+
+def _with_classes_by_name(corpus: Corpus, files: list[FileReport], report: Report) -> Corpus:
+    """For files that state their classes in different forms. Names are what all can say."""
+    rows = [
+        _labels_of(corpus, position) if names is None else names
+        for position, names in enumerate(corpus.kept[CLASS_NAMES].to_pylist())
+    ]
+    declared = {name for file in files for name in file.class_names}
+    if declared and any(name.isdecimal() for row in rows for name in set(row) - declared):
+        raise DataError(
+            "Some files name their classes, and others only number them. Give ",
+            Option("--labels"),
+            ".",
+        )
+    report.notify("The files state their classes in different ways, so the rows give them by name.")
+    is_multi_label = any(file.class_form.is_multi_label for file in files)
+    labels = rows if is_multi_label else [row[0] if row else str(NO_LABEL) for row in rows]
+    replaced = (CLASS_NAMES, *corpus.class_form.columns)
+    others = {name: values for name, values in corpus.kept.items() if name not in replaced}
+    form = ClassForm("list" if is_multi_label else "one")
+    return replace(corpus, kept={"label": pa.array(labels), **others}, class_form=form)
+
+
+def classes_of(corpus: Corpus) -> list[str]:
+    """The declared classes in their order, or else those of the rows, as they first occur."""
+    form = corpus.class_form
+    if form.names:
+        return list(form.names)
     labels = corpus.kept["label"]
-    # A table cannot say that its labels are numbers. They are, if nothing is lost by it.
-    if all(file.is_untyped for file in files) and labels.type == pa.string():
-        values = labels.unique().to_pylist()
-        if all(
-            len(v) < 10 and v.removeprefix("-").isdecimal() and str(int(v)) == v for v in values
-        ):
-            labels = labels.cast(pa.int64())
-    single_labels = labels.flatten() if pa.types.is_list(labels.type) else labels
-    if single_labels.type == pa.string():
-        note_lookalikes(single_labels.unique().to_pylist(), report)
-    names = {"label": files[0].class_names} if files[0].class_names else {}
-    return replace(corpus, kept={**corpus.kept, "label": labels}, class_labels=names)
+    if form.kind == "list":
+        return list(map(str, labels.flatten().unique().to_pylist()))
+    found = (form.names_in({"label": label}) for label in labels.unique().to_pylist())
+    return list(dict.fromkeys(chain.from_iterable(found)))
 
 
 def _labels_of(corpus: Corpus, position: int) -> list[str]:
-    label = corpus.kept["label"][position].as_py()
-    names = dict(enumerate(corpus.class_labels.get("label", ())))
-    labels = label if isinstance(label, list) else [label]
-    return list(dict.fromkeys(str(names.get(one, one)) for one in labels))
+    form = corpus.class_form
+    return form.names_in({name: corpus.kept[name][position].as_py() for name in form.columns})
 
 
 def _reference_of(record: Record) -> Any:
-    return record.kept["label"]
+    return record.kept[CLASS_NAMES]
 
 
 TASK = Task(

@@ -14,8 +14,8 @@ from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, ner, ner_nested, studio_results
 from augment_core.rows.example import Example
 from augment_core.rows.rows import Rows
-from augment_core.tasks.lookalikes import note_lookalikes
 from augment_core.tasks.spec import Columns, Task
+from augment_core.tasks.suspicious import note_suspicious_labels
 from augment_core.tasks.tagging import with_tagging
 from augment_core.text.tags import Scheme, decode, encode, parse_tag
 from augment_core.text.units import Span
@@ -127,7 +127,7 @@ def _retagged(row: Example, sources: dict[int, list[Any] | None], scheme: Scheme
 
 
 def _settle(corpus: Corpus, report: Report) -> Corpus:
-    note_lookalikes(corpus.labels, report)
+    note_suspicious_labels(corpus.labels, report)
     return with_tagging(corpus, report)
 
 

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from augment_core.base import json_text
 from augment_core.base.errors import DataError
 from augment_core.corpus.store import Corpus
+from augment_core.tasks.classification import classes_of
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import decode
@@ -23,7 +21,7 @@ _SPAN_GROUP = "sc"  # where spaCy's span categorizer looks
 
 
 class _Labels(NamedTuple):
-    classes: dict[Any, str]  # each label's name, for classification
+    classes: list[str]  # for classification
     overlap: bool  # whether any text has spans that `doc.ents` cannot hold together
 
 
@@ -40,7 +38,7 @@ def _prepare(target: Target) -> _Labels:
     if not corpus.tokenized:
         load_pipeline(target.lang, None)
     is_ner = corpus.tokenized or "spans" in target.schema.names
-    return _Labels({} if is_ner else _classes(corpus), overlap)
+    return _Labels([] if is_ner else _classes(corpus), overlap)
 
 
 def _cannot_hold(corpus: Corpus, position: int, fault: str) -> DataError:
@@ -48,13 +46,8 @@ def _cannot_hold(corpus: Corpus, position: int, fault: str) -> DataError:
     return DataError(f"spaCy cannot hold id {name!r}: {fault}. Try --format jsonl.")
 
 
-def _classes(corpus: Corpus) -> dict[Any, str]:
-    if names := corpus.class_labels.get("label"):
-        return dict(enumerate(names))
-    labels = corpus.kept["label"]
-    if pa.types.is_list(labels.type):
-        labels = pc.list_flatten(labels)
-    return {label: str(label) for label in sorted(labels.unique().drop_null().to_pylist())}
+def _classes(corpus: Corpus) -> list[str]:
+    return list(corpus.class_form.names) or sorted(classes_of(corpus))
 
 
 def _new_docbin() -> Any:
@@ -111,9 +104,8 @@ def _from_spans(row: dict[str, Any], vocab: Any, target: Target) -> Any:
 
 def _from_label(row: dict[str, Any], vocab: Any, target: Target) -> Any:
     doc, _ = _doc_of(row.pop("text"), [], vocab, target.lang)
-    label = row["label"]
-    chosen = label if isinstance(label, list) else [label]
-    doc.cats = {name: float(one in chosen) for one, name in target.prepared.classes.items()}
+    chosen = target.corpus.class_form.names_in(row)
+    doc.cats = {name: float(name in chosen) for name in target.prepared.classes}
     return doc
 
 

@@ -47,6 +47,8 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
     if reading.source.layout and reading.options.keep_layout:
         columns["comments"] = "comments"
         used.add("comments")
+    if reading.is_our_own and reading.options.keep_sources:
+        columns["source_ids"] = "source_ids"
     left_out = [name for name in reading.names if name not in used]
     report.left_out.update(dict.fromkeys(left_out))
     if pointers := [name for name in left_out if _points(name, reading.cells(name))]:

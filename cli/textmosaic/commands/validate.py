@@ -47,7 +47,12 @@ def validate(
         if not is_quiet():
             show(result)
         _say_notes(result)
-        _say_problems(problems)
+        if problems:
+            _say_problems(problems)
+        elif result.get("glued_labels"):
+            say("No bad records, but check the joined labels.", "yellow")
+        elif not is_quiet():
+            say("No problems.", "green")
     raise Exit(1 if problems else 0)
 
 
@@ -95,10 +100,6 @@ def _say_notes(result: dict[str, Any]) -> None:
 
 
 def _say_problems(problems: list[dict[str, str]]) -> None:
-    if not problems:
-        if not is_quiet():
-            say("No problems.", "green")
-        return
     groups = grouped(problems)
     for group in groups:
         say(group["first"], "red")
