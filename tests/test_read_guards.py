@@ -74,7 +74,7 @@ def test_an_explicit_format_is_obeyed(convert, tmp_path):
 
 
 def test_a_bug_of_ours_is_not_called_damage(monkeypatch):
-    monkeypatch.setattr(csv_rows, "_split", None)
+    monkeypatch.setattr(csv_rows, "_as_header", None)
     with pytest.raises(TypeError):
         textmosaic.augment(SAMPLES / "classification.csv", task="classification", method="none")
 

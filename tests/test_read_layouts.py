@@ -251,7 +251,7 @@ def test_a_workbook_with_a_title_and_other_sheets(convert, tmp_path):
 def test_cells_that_excel_did_not_leave_as_text(convert, tmp_path):
     rows = [["a_x000D_\nb", 1], [1984, "0"], [datetime.date(2024, 5, 1), 1], ["#NAME?", 0]]
     path = workbook(tmp_path / "in", Sheet=[["text", "label"], *rows])
-    assert "row 5: a cell shows the error #NAME?" in convert(path, "classification").err
+    assert "row 5: cell A5 shows the error #NAME?" in convert(path, "classification").err
     made = convert(path, "classification", "--on-error", "skip")
     assert pairs(made) == [("a\r\nb", 1), ("1984", 0), ("2024-05-01", 1)]
 

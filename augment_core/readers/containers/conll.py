@@ -1,7 +1,7 @@
 """CoNLL-style columns: one token a line, and a blank line after each sentence."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -17,7 +17,12 @@ _LONG_SENTENCE = 200  # tokens
 DOCUMENT_MARK = "-DOCSTART-"
 
 
-def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> Source:
+Faults = Iterable[tuple[int, int, str]]  # of a workbook's cells: the line, the column, the fault
+
+
+def read_conll(
+    stream: Iterator[str], options: ReadOptions, report: Report, faults: Faults = ()
+) -> Source:
     csv.field_size_limit(LONGEST_DOCUMENT)
     lines = [line.rstrip("\r\n") for line in all_lines(stream)]
 
@@ -32,13 +37,15 @@ def read_conll(stream: Iterator[str], options: ReadOptions, report: Report) -> S
         return Source("CoNLL", iter(()))
     has_blank_lines = any(map(_is_blank, lines[rows[0][0] : rows[-1][0]]))
     table = find_table(rows, options, report.note, has_blank_lines=has_blank_lines)
+    needed = [table.layout.columns.index(name) for name in ("tokens", "ner_tags")]
+    faulty = {number: fault for number, at, fault in faults if at in needed}
     if above := sum(number < table.header_line for number, _ in rows):
         report.note(f"passed over {plural(above, 'line')} of title.")
     if len(rows) > _LONG_SENTENCE and not (has_blank_lines or table.groups or table.layout.counter):
         report.note("it has no blank lines between sentences. Check its record count.")
     if strays := _stray_blanks(lines, table):
         report.note(f"passed over {plural(len(strays), 'empty row')} under one sentence id.")
-    return Source("CoNLL", _sentences(lines, strays, table, options), layout=table.layout)
+    return Source("CoNLL", _sentences(lines, strays, faulty, table, options), layout=table.layout)
 
 
 def _stray_blanks(lines: list[str], table: Table) -> set[int]:
@@ -68,7 +75,7 @@ def _is_blank(line: str) -> bool:
 
 
 def _sentences(
-    lines: list[str], strays: set[int], table: Table, options: ReadOptions
+    lines: list[str], strays: set[int], faulty: dict[int, str], table: Table, options: ReadOptions
 ) -> Iterator[Row]:
     block: list[tuple[int, str, list[str]]] = []
     comments = ""
@@ -76,14 +83,14 @@ def _sentences(
     for number, line in enumerate([*lines[table.header_line :], ""], table.header_line + 1):
         if number in strays:
             continue
-        blank, marker = _is_blank(line), line.startswith(DOCUMENT_MARK)
+        blank, marker = _is_blank(line) and number not in faulty, line.startswith(DOCUMENT_MARK)
         cells = [] if blank or marker else table.split(line)
         is_comment = line.startswith("#") and _is_comment(line, cells, bool(block), table, options)
         ends = blank or marker
         if len(cells) >= len(table.layout.columns) and not is_comment:
             ends = _starts_sentence(cells, ids, block[-1][2] if block else None, table)
         if ends and block:
-            yield _sentence(block, comments, table, options)
+            yield _sentence(block, comments, faulty, table, options)
             block, comments = [], ""
         if marker or is_comment:
             comments += f"{line}\n"
@@ -139,10 +146,14 @@ def _is_comment(
 
 
 def _sentence(
-    block: list[tuple[int, str, list[str]]], comments: str, table: Table, options: ReadOptions
+    block: list[tuple[int, str, list[str]]],
+    comments: str,
+    faulty: dict[int, str],
+    table: Table,
+    options: ReadOptions,
 ) -> Row:
     for number, line, cells in block:
-        if fault := _fault(cells, table, options):
+        if fault := faulty.get(number) or _fault(cells, table, options):
             text = "\n".join(line for _, line, _ in block)
             return Row(f"line {number}", text, f"{fault}, in {line[:60]!r}")
     columns = zip(*(cells for _, _, cells in block), strict=False)

@@ -3,9 +3,9 @@
 import csv
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, Message, Option, plural
 from augment_core.readers.containers import foreign, headers
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
@@ -13,6 +13,14 @@ from augment_core.readers.options import ReadOptions
 from augment_core.text.tags import parse_tag
 
 _DELIMITERS = {"csv": ",;|", "tsv": "\t", None: "\t,;|"}  # by --input-format
+
+
+class _Header(NamedTuple):
+    start: int  # the number of lines above it
+    end: int  # and of lines above the data
+    delimiter: str
+    cells: list[str]
+    is_spaced: bool = False  # whether a space follows each delimiter, and is no part of a cell
 
 
 def has_sentences(head: list[str], options: ReadOptions) -> bool:
@@ -27,40 +35,47 @@ def has_sentences(head: list[str], options: ReadOptions) -> bool:
 def read_csv(lines: Iterator[str], options: ReadOptions, report: Report) -> Source:
     csv.field_size_limit(LONGEST_LINE)
     head = list(islice(lines, headers.HEADER_WITHIN))
-    skipped, delimiter, names = _find_header(head, options)
-    if above := sum(bool(line.strip(f" \r\n{delimiter}")) for line in head[: max(0, skipped - 1)]):
+    header = _find_header(head, options)
+    delimiter = header.delimiter
+    if above := sum(bool(line.strip(f" \r\n{delimiter}")) for line in head[: header.start]):
         report.note(f"passed over {plural(above, 'line')} of title.")
     dialect: dict[str, Any] = {
         "delimiter": delimiter,
         "strict": True,
-        "skipinitialspace": skipped > 0 and f"{delimiter} " in head[skipped - 1],
+        "skipinitialspace": header.is_spaced,
     }
-    body: Iterator[str] = chain(head[skipped:], lines)
+    body: Iterator[str] = chain(head[header.end :], lines)
     if delimiter == "\t":
         held = all_lines(body)
         body = iter(held)
-        if _quotes_are_text(held, len(names), dialect):
+        if _quotes_are_text(held, len(header.cells), dialect):
             dialect["quoting"] = csv.QUOTE_NONE
-    rows = _rows(body, skipped, names, dialect, report)
+    rows = _rows(body, header, dialect, report)
     return Source("TSV" if delimiter == "\t" else "CSV", rows, is_table=True)
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+def _as_header(head: list[str], start: int, delimiter: str) -> _Header:
+    """The row that starts at this line. A quoted cell may run on over further lines."""
+    reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        next(reader)
+        end = start + reader.line_num
+    except csv.Error:
+        end = start + 1
+    lines = ["".join(head[start:end]).rstrip("\r\n")]
+    cells, with_spaces = (
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=skip))
+        for skip in (True, False)
+    )
+    return _Header(start, end, delimiter, cells, is_spaced=cells[1:] != with_spaces[1:])
 
 
-def _find_header(head: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
-    """How many lines precede the data, the delimiter, and the columns' names."""
+def _find_header(head: list[str], options: ReadOptions) -> _Header:
     delimiters = _DELIMITERS[options.input_format]
+    rows = (_as_header(head, start, mark) for start in range(len(head)) for mark in delimiters)
     takes_one_column = min(map(len, options.schema.required)) == 1
-    candidates = [
-        (number, delimiter, _split(line, delimiter))
-        for number, line in enumerate(head, 1)
-        for delimiter in delimiters
-        if delimiter in line or (number == 1 and takes_one_column)
-    ]
-    placed = [(f"line {number}", names) for number, _, names in candidates]
+    candidates = [row for row in rows if len(row.cells) > 1 or (takes_one_column and not row.start)]
+    placed = [(f"line {row.start + 1}", headers.names_in(row.cells)) for row in candidates]
     index, miss = headers.find_header(placed, options)
     if index is not None:
         return candidates[index]
@@ -71,18 +86,24 @@ def _find_header(head: list[str], options: ReadOptions) -> tuple[int, str, list[
         delimiter = max(
             delimiters, key=lambda mark: (mark == "\t" and mark in first, first.count(mark))
         )
-        return 0, delimiter, [str(number + 1) for number in range(len(_split(first, delimiter)))]
+        start = next((at for at, line in enumerate(head) if line.strip()), 0)
+        width = len(_as_header(head, start, delimiter).cells)
+        return _Header(0, 0, delimiter, [str(at + 1) for at in range(width)])
     tagged = sum(bool(parse_tag(word)) for line in filled for word in line.split()[-1:])
-    if options.task != "ner" and (tagged > len(filled) / 2 or foreign.conllu_refusal(filled)):
-        raise DataError("its lines end in tags. It looks like a CoNLL file, for --task ner.")
+    if not options.reads("conll") and (tagged > len(filled) / 2 or foreign.conllu_refusal(filled)):
+        tasks = options.tasks_for("conll")
+        raise DataError("its lines end in tags. It looks like a CoNLL file, for ", tasks, ".")
     if options.input_format:
         parted = "tabs" if options.input_format == "tsv" else "commas, semicolons or bars"
-        advice = f"--input-format {options.input_format} takes columns parted by {parted}."
+        advice = Message(
+            Option("--input-format", options.input_format), f" takes columns parted by {parted}."
+        )
     else:
-        advice = "If you know its format, give --input-format."
+        advice = Message("If you know its format, give ", Option("--input-format"), ".")
     raise miss or DataError(
         f"its first line, {first.strip()[:60]!r}, is no header with the columns for "
-        f"{options.task}. {advice}"
+        f"{options.task}. ",
+        advice,
     )
 
 
@@ -98,7 +119,7 @@ def _quotes_are_text(lines: list[str], width: int, dialect: dict[str, Any]) -> b
 
 
 def _rows(
-    lines: Iterator[str], skipped: int, names: list[str], dialect: dict[str, Any], report: Report
+    lines: Iterator[str], found: _Header, dialect: dict[str, Any], report: Report
 ) -> Iterator[Row]:
     taken: list[str] = []
 
@@ -108,10 +129,11 @@ def _rows(
             yield line
 
     reader = csv.reader(watched(), **dialect)
+    names = headers.names_in(found.cells)
     header = headers.Header(names, report, may_spill=True)
     while True:
         taken.clear()
-        place = f"line {skipped + reader.line_num + 1}"
+        place = f"line {found.end + reader.line_num + 1}"
         try:
             cells = next(reader, None)
         except csv.Error as error:
@@ -120,5 +142,5 @@ def _rows(
             continue
         if cells is None:
             return
-        if cells != names and any(map(str.strip, cells)):
+        if cells not in (names, found.cells) and any(map(str.strip, cells)):
             yield header.row(place, cells, "".join(taken))

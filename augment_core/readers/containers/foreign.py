@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from augment_core.text.tags import parse_tag
 
-_SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
+SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
 _BINARY = {
-    rb"\xd0\xcf\x11\xe0": f"it is an old Excel file (.xls), or one with a password. {_SAVE_AS}",
+    rb"\xd0\xcf\x11\xe0": f"it is an old Excel file (.xls), or one with a password. {SAVE_AS}",
     rb"%PDF-": "it is a PDF, which holds no labels. Export them from your annotation tool.",
     rb"SQLite format 3": "it is an SQLite database. Export JSONL, as `prodigy db-out` does.",
     rb"\x80[\x02-\x05]": "it is a Python pickle, which is unsafe to open. Save it as JSONL.",
@@ -48,9 +48,9 @@ def text_refusal(lines: Sequence[str]) -> str | None:
 def zip_refusal(members: Collection[str]) -> str:
     """For a zip file that is no Excel workbook."""
     if "content.xml" in members:
-        return f"it is an OpenDocument file. {_SAVE_AS}"
+        return f"it is an OpenDocument file. {SAVE_AS}"
     if any(name == "xl/workbook.bin" or name.endswith(".iwa") for name in members):
-        return f"it is a binary workbook (.xlsb or Numbers). {_SAVE_AS}"
+        return f"it is a binary workbook (.xlsb or Numbers). {SAVE_AS}"
     if "word/document.xml" in members:
         return "it is a Word document, which holds no labels. Put the texts and labels in a table."
     return "it is a zip archive. Unpack it, and name the files or the folder in it."

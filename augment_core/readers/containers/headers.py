@@ -1,15 +1,27 @@
 """What CSV files and workbooks share: a header to find, and rows of cells under it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
 from augment_core.readers import cells as cell_values
-from augment_core.readers.columns import STUDIO_MARK, MissingColumnError, folded, resolve
+from augment_core.readers.columns import (
+    STUDIO_MARK,
+    MissingColumnError,
+    UnnamedColumnError,
+    folded,
+    resolve,
+)
 from augment_core.readers.model import Report, Row
 from augment_core.readers.options import ReadOptions
 
 HEADER_WITHIN = 30  # lines
+
+
+def names_in(header: Sequence[str]) -> list[str]:
+    """A header's cells as names. A line break in one is read as a space."""
+    return [re.sub(r"\s*[\r\n]\s*", " ", cell.strip()) for cell in header]
 
 
 def find_header(
@@ -26,17 +38,27 @@ def find_header(
         try:
             used = resolve(options, names).values()
         except MissingColumnError as error:
-            misses.append((sum(map(bool, names)) < 2, index, f"{place}: {error}"))
+            misses.append((sum(map(bool, names)) < 2, index, place, error))
             continue
         if twice := [name for name in used if names.count(name) > 1]:
             raise DataError(f"{place}: two columns are named {twice[0]!r}.")
         return index, None
     if not misses:
         return None, None
-    message = min(misses)[2]
-    if message.endswith("=NAME."):
-        message += " In a file with no header, give each role its column's number, from 1."
-    return None, MissingColumnError(message)
+    *_, place, miss = min(misses)
+    advice = " In a file with no header, give each role its column's number, from 1."
+    return None, MissingColumnError(
+        f"{place}: ", miss, advice if isinstance(miss, UnnamedColumnError) else ""
+    )
+
+
+def needed_columns(names: list[str], options: ReadOptions) -> Collection[str]:
+    """The columns with the texts and the labels, or all where the names do not tell."""
+    try:
+        columns = resolve(options, names)
+    except DataError:
+        return names
+    return [columns[role] for roles in options.schema.required for role in roles if role in columns]
 
 
 def numbers_columns(options: ReadOptions) -> bool:
