@@ -1,6 +1,7 @@
 """--protect."""
 
 import re
+from unicodedata import normalize
 
 import pytest
 
@@ -67,3 +68,10 @@ def test_the_keyword_is_read_in_any_case_and_an_idle_list_gets_a_warning():
     assert texts("do not cancel", "rd:alpha=1", protect="Negations") == {"not"}
     with pytest.warns(TextmosaicWarning, match="protects nothing"):
         texts("do not cancel", "rd", protect="lists/missing")
+
+
+@pytest.mark.parametrize(("listed", "written"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_word_is_found_in_either_unicode_form(listed, written):
+    text = normalize(written, "un Café ou deux cafés glacés")
+    made = texts(text, "rd:alpha=1", protect=[normalize(listed, "café"), "glace"])
+    assert made == {normalize(written, "Café")}

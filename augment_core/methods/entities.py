@@ -8,9 +8,9 @@ from augment_core.resources.names.tables import GrownNames, ListedNames, NameLis
 from augment_core.resources.protection import Protection
 from augment_core.resources.words import Words
 from augment_core.rows.draws import Draws
-from augment_core.rows.example import Example, Segment, segments
+from augment_core.rows.example import Example, Segment, covered, segments
 from augment_core.rows.plan import Edit, Entity, Kept, Plan, edited
-from augment_core.text.units import Range, Span, as_string
+from augment_core.text.units import Range, as_string
 from augment_core.text.words import words_in
 
 
@@ -51,7 +51,7 @@ def _replace_mentions(
 ) -> Plan | None:
     """With `alike`, a mention that comes again is given what it got the first time."""
     drawn: dict[tuple[str, str], str | Kept | None] = {}
-    pinned = context[Protection].ranges(example)
+    pinned = _pinned(example, context)
     edits: list[Edit] = []
     for entity in segments(example):
         start, end, label = entity
@@ -73,7 +73,7 @@ def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
     """With chance alpha, each token becomes another with the same tag from the data."""
-    edges, pinned = context[Words].of(example), context[Protection].ranges(example)
+    edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
         swaps: list[Edit] = [
@@ -91,7 +91,7 @@ def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
     """With chance alpha, shuffle the tokens of each entity, and of each run between entities."""
-    edges, pinned = context[Words].of(example), context[Protection].ranges(example)
+    edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
         if not draws.chance(alpha):
@@ -103,8 +103,14 @@ def segment_shuffle(
     return edited(example, edits) if edits else None
 
 
-def _overlaps(part: Range, pinned: list[Span]) -> bool:
-    return bool(pinned) and any(start < part[1] and part[0] < end for start, end, _ in pinned)
+def _pinned(example: Example, context: Context) -> bytearray:
+    """A 1 for each character or token of a protected word. Empty if there is none."""
+    ranges = context[Protection].ranges(example)
+    return covered(len(example.text), ranges) if ranges else bytearray()
+
+
+def _overlaps(part: Range, pinned: bytearray) -> bool:
+    return 1 in pinned[part[0] : part[1]]
 
 
 def _within(example: Example, segment: Segment, edits: list[Edit]) -> list[Edit]:

@@ -1,11 +1,12 @@
 """Finding the words that --protect names."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from augment_core.base.errors import excerpt
+from augment_core.base.errors import Message, Option, excerpt
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.rows.example import Example
 from augment_core.text.units import Span, as_string
@@ -20,17 +21,19 @@ _NEGATING_WORDS = (
     *("arent", "wasnt", "werent", "hasnt", "havent", "hadnt", "aint"),
 )
 _CONTRACTED_NOT = r"[a-z]{0,6}n['’]t"
-_WORD_EDGE = f"(?:(?<!{SPACED_LETTER})|(?!{SPACED_LETTER}))"
+_LETTER = rf"(?:{SPACED_LETTER}|[\u0300-\u036f])"  # an accent may be a character of its own
+_WORD_EDGE = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
 
 
 class WordFinder:
-    """Finds whole words and phrases, in any letter case."""
+    """Finds whole words and phrases, in any letter case and Unicode form."""
 
     def __init__(self, listed: Iterable[str]) -> None:
         phrases, patterns = set(listed), []
         if keywords := {phrase for phrase in phrases if phrase.lower() == NEGATIONS}:
             phrases = phrases - keywords | set(_NEGATING_WORDS)
             patterns.append(_CONTRACTED_NOT)
+        phrases |= {unicodedata.normalize(form, one) for one in phrases for form in ("NFC", "NFD")}
         # The longest first, so that a phrase wins over its own first word.
         patterns += map(_pattern, sorted(phrases, key=lambda phrase: (-len(phrase), phrase)))
         self._finder = None
@@ -61,11 +64,15 @@ class Protection(WordFinder, Resource):
         listed = supplies.settings.protect
         super().__init__(listed)
         if NEGATIONS in map(str.lower, listed) and supplies.settings.lang != "en":
-            supplies.notify("--protect negations knows the English ones only. List any others.")
+            english = " knows the English ones only. List any others."
+            supplies.notify(Message(Option("--protect", NEGATIONS), english))
         if listed and not any(map(self.ranges, supplies.corpus)):
             supplies.notify(
-                f"No text holds {excerpt(', '.join(listed))}, so --protect protects nothing. "
-                "If that is meant as a file, check its path."
+                Message(
+                    f"No text holds {excerpt(', '.join(listed))}, so ",
+                    Option("--protect"),
+                    " protects nothing. If that is meant as a file, check its path.",
+                )
             )
 
 
