@@ -19,7 +19,11 @@ def of_numbers(values: NDArray[Any]) -> pa.Array:
 
 
 def of_strings(strings: list[str]) -> pa.Array:
-    blobs = list(map(str.encode, strings))
+    blobs, last, blob = [], "", b""
+    for string in strings:
+        if string is not last:  # the rows of a QA group stand together, and share their text
+            last, blob = string, str.encode(string)
+        blobs.append(blob)
     bounds = bounds_of(_sizes(blobs))
     if bounds[-1] > _MOST_BYTES:
         return pa.array(strings, pa.string())

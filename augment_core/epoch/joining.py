@@ -82,7 +82,7 @@ class _Collage:
             )
             parts = in_order.regrouped(self._tiles.companions[in_order.values].tolist())
             made = replace(made, companions=objects(map(task.separator.join, parts)))
-        return self._tiles[members].replaced(joined, made)
+        return made if joins.all() else self._tiles[members].replaced(joined, made)
 
     def fit_budget(self, joins: Mask) -> Mask:
         """Crop closer the groups that are too long. Returns those that can join after all."""

@@ -10,6 +10,8 @@ from augment_core.rows.rows import Rows
 
 Key = tuple[object, ...]  # what a stage's draws derive from
 
+_ABSENT = -1
+
 
 class Stage(NamedTuple):
     """Its rows are numbered from 0, in the order of their examples in the corpus.
@@ -28,18 +30,21 @@ class RecentRows:
 
     def __init__(self, stage: Stage) -> None:
         self._make = stage.rows
-        self._numbers = np.zeros(0, np.intp)  # sorted
         self._rows: Rows | None = None
+        self._places = np.full(len(stage.positions), _ABSENT, np.int32)  # in `_rows`, by number
+        self._numbers = np.zeros(0, np.intp)
 
     def remember(self, numbers: Indices) -> Rows:
-        rows, order = self(numbers), np.argsort(numbers)
-        self._numbers, self._rows = numbers[order], rows[order]
+        rows = self(numbers)
+        self._places[self._numbers] = _ABSENT
+        self._places[numbers] = np.arange(len(numbers))
+        self._numbers, self._rows = numbers, rows
         return rows
 
     def __call__(self, numbers: Indices) -> Rows:
-        if self._rows is None:
+        places = self._places[numbers].astype(np.intp)
+        missing = np.flatnonzero(places == _ABSENT)
+        if self._rows is None or len(missing) == len(numbers):
             return self._make(numbers)
-        places = np.minimum(np.searchsorted(self._numbers, numbers), len(self._numbers) - 1)
-        missing = np.flatnonzero(self._numbers[places] != numbers)
         rows = self._rows[places]
         return rows.replaced(missing, self._make(numbers[missing])) if len(missing) else rows

@@ -131,7 +131,7 @@ def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) ->
 def _inside_word(text: str, offset: int) -> bool:
     # Unlike `is_word_edge`, this takes a combining mark for an edge. Seeded partners depend on it.
     around = text[offset - 1 : offset + 1]
-    return 0 < offset < len(text) and around.isalnum() and not has_unspaced(around)
+    return len(around) == 2 and around.isalnum() and (around.isascii() or not has_unspaced(around))
 
 
 def letters_of(word: str) -> Range | None:
