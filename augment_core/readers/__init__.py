@@ -114,7 +114,7 @@ def _records(
             file.records += 1
             try:
                 if fault:
-                    raise BadRecordError(fault)
+                    raise BadRecordError(fault) if isinstance(fault, str) else fault
                 record = shape.parse(value)
             except BadRecordError as error:
                 if isinstance(value, dict) and (own_id := value.get(shape.columns.get("id"))):

@@ -29,7 +29,8 @@ class Row(NamedTuple):
 
     place: str
     value: Any
-    fault: str = ""  # why the item could not be parsed; `value` is then its text
+    # Why the item could not be parsed, in which case `value` is its text, or is unusable.
+    fault: "str | UnusableRecordError" = ""
 
 
 class Layout(NamedTuple):
