@@ -79,7 +79,7 @@ def chosen_column(role: str, wanted: str, names: Collection[str]) -> str:
 
 
 def column_option(role: str, name: str = "NAME") -> Option:
-    return Option("--column", f"{role}={name}")
+    return Option("--column", {role: name})
 
 
 def names_a_role(schema: Schema, name: str) -> bool:

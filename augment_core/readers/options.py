@@ -102,7 +102,7 @@ class ReadSettings:
     )
     columns: Mapping[str, str] = setting(
         {},
-        "The column that plays a role: document=body, or for CoNLL ner_tags=3.",
+        "The column that plays a role: document=body, ner_tags=3, or span_start=KEY in a span.",
         READING,
         metavar="ROLE=NAME",
         flag="--column",
@@ -174,6 +174,7 @@ class Schema:
     label_role: str
     # Takes a container's rows. Gives one row for each example, and how to make a record of each.
     shaper: Callable[[Source, "ReadOptions", Report], tuple[Iterator[Row], Shape]]
+    key_roles: tuple[str, ...] = ()  # roles for the keys inside a span, which are no columns
     formats: tuple[str, ...] = ()  # of those that suit only some tasks, the ones that suit this
     telltales: frozenset[str] = frozenset()  # column names that give a file away as this task's
     # Whether an object has its examples inside it, as a SQuAD article does.
@@ -185,7 +186,7 @@ class Schema:
     def with_known_roles(self, task: str, columns: Mapping[str, str]) -> dict[str, str]:
         """What --column gives, with each role checked and in lower case."""
         return {
-            choose(f"{task} column role", role, self.roles): name
+            choose(f"{task} column role", role, (*self.roles, *self.key_roles)): name
             for role, name in sorted(columns.items())
         }
 
@@ -199,6 +200,7 @@ class ReadOptions(ReadSettings):
 
     schema: Schema
     schemas: Mapping[str, Schema]  # every task's, to tell the user which task a file is for
+    span_keys: Mapping[str, str] = field(default_factory=dict)  # taken out of `columns`
     keep_layout: bool = False  # also carry what only the input's own format has a place for
     keep_sources: bool = False  # also carry the `source_ids` of rows that we wrote
     references: bool = False  # whether a list of summaries holds alternatives
@@ -210,7 +212,10 @@ class ReadOptions(ReadSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "columns", self.schema.with_known_roles(self.task, self.columns))
+        columns = self.schema.with_known_roles(self.task, self.columns)
+        keys = {role: columns.pop(role) for role in self.schema.key_roles if role in columns}
+        object.__setattr__(self, "columns", columns)
+        object.__setattr__(self, "span_keys", keys or self.span_keys)
         if self.label_separator and not self.schema.has_classes:
             raise UsageError(
                 Option("--label-separator"), f" parts classes, which {self.task} lacks."

@@ -11,7 +11,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.readers.columns import ID_NAMES
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import Schema
-from augment_core.readers.shapes import Shaper, ner, ner_nested, studio_results
+from augment_core.readers.shapes import Shaper, ner, ner_nested, ner_spans, studio_results
 from augment_core.rows.example import Example
 from augment_core.rows.rows import Rows
 from augment_core.tasks.spec import Columns, Task
@@ -46,6 +46,7 @@ _SCHEMA = Schema(
     text_role="text",
     label_role="spans",
     shaper=Shaper(ner.shape, studio_results.ENTITIES),
+    key_roles=ner_spans.KEY_ROLES,
     formats=("conll", "brat", "spacy"),
     telltales=frozenset({"tokens", "ner_tags", "spans", "entities"}),
     nests_examples=ner_nested.is_document,

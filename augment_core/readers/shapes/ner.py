@@ -20,32 +20,43 @@ def shape(reading: Reading) -> Shape:
         return _prodigy_shape(reading)
     if ner_nested.is_dygie(reading):
         return ner_nested.dygie_shape(reading)
+    ner_nested.join_pieces(reading)
     columns = _columns(reading)
     words = columns.get("tokens") or columns["text"]
     labels = columns.get("ner_tags") or columns["spans"]
     ner_nested.flatten_spans(reading, labels)
-    holds_tags = _holds_tags(reading.head, words, labels)
-    if holds_tags is None and "ner_tags" in columns:
-        holds_tags = _holds_tags(reading.whole(), words, labels)
-    is_gliner = (words, labels) == ner_token_spans.GLINER_COLUMNS
-    if holds_tags or (holds_tags is None and "ner_tags" in columns and not is_gliner):
+    if _are_tags(reading, words, labels, is_named_so="ner_tags" in columns):
         return ner_tokens.shape(reading, {"id": columns["id"], "ner_tags": labels, "tokens": words})
 
-    tokens: str | None
-    others = [name for name in reading.names if name not in (words, labels)]
-    if any(isinstance(cell, list) for cell in reading.cells(words)[:1]):
-        text, tokens = (
-            columns.get("text") or usual_column(reading.options.schema, "text", others),
-            words,
-        )
-        if text in (None, words) or is_gliner:
-            return ner_token_spans.shape(reading, words, labels, columns["id"])
-    else:
-        text, tokens = words, find_name(others, "tokens") or find_name(others, "words")
+    text, tokens = _text_and_tokens(reading, columns, words, labels)
+    if text is None or (words, labels) == ner_token_spans.GLINER_COLUMNS:
+        return ner_token_spans.shape(reading, words, labels, columns["id"])
     roles = {"id": columns["id"], "spans": labels, "text": text}
     # Rasa leaves the key out where there is no entity.
     is_rasa = "intent" in reading.names and labels == "entities"
     return ner_spans.shape(reading, roles, tokens, may_lack_spans=is_rasa)
+
+
+def _are_tags(reading: Reading, words: str, labels: str, *, is_named_so: bool) -> bool:
+    """Whether the labels are tags, and not spans. If no cell shows it, the column's name does."""
+    if (shown := _holds_tags(reading.head, words, labels)) is not None:
+        return shown
+    if not is_named_so:
+        return False
+    if (shown := _holds_tags(reading.whole(), words, labels)) is not None:
+        return shown
+    return (words, labels) != ner_token_spans.GLINER_COLUMNS  # whose `ner` holds spans
+
+
+def _text_and_tokens(
+    reading: Reading, columns: dict[str, str], words: str, labels: str
+) -> tuple[str | None, str | None]:
+    """`words` is the column of the one or the other, and a row may have both."""
+    others = [name for name in reading.names if name not in (words, labels)]
+    if not any(isinstance(cell, list) for cell in reading.cells(words)[:1]):
+        return words, find_name(others, "tokens") or find_name(others, "words")
+    text = columns.get("text") or usual_column(reading.options.schema, "text", others)
+    return None if text == words else text, words
 
 
 def _columns(reading: Reading) -> dict[str, str]:

@@ -1,14 +1,16 @@
-"""NER layouts that nest their spans, made flat. All of them include a span's end."""
+"""NER layouts that nest their spans, made flat: DyGIE, Dataturks, CLUENER and Snips."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from augment_core.base.errors import excerpt
+from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import values
+from augment_core.readers.columns import MissingColumnError, column_option, find_name
 from augment_core.readers.model import BadRecordError, Report, Shape, UnusableRecordError
 from augment_core.readers.options import Schema
-from augment_core.readers.shapes import ner_token_spans
+from augment_core.readers.shapes import ner_spans, ner_token_spans
 from augment_core.readers.shapes.reading import Reading
 
 _SpanReader = Callable[[Any, str, Report], Iterator[dict[str, Any]]]
@@ -106,4 +108,52 @@ def _filled_keys(value: Any, name: str) -> list[tuple[str, Any]]:
 
 
 def _span(start: Any, last: Any, label: Any, quoted: Any) -> dict[str, Any]:
+    """Dataturks and CLUENER both include a span's end."""
     return {"start": start, "end": values.integer(last, "end") + 1, "label": label, "text": quoted}
+
+
+def join_pieces(reading: Reading) -> None:
+    """Make a text and its spans of [{"text": "play "}, {"text": "jazz", "entity": "genre"}]."""
+    options = reading.options
+    column = find_name(reading.names, options.columns.get("text", "data")) or ""
+    cells = reading.cells(column)
+    if not cells or not all(map(_are_pieces, cells)):
+        return
+    with suppress(MissingColumnError):
+        reading.resolve()
+        return  # it has its labels in a column of their own
+    pieces = [
+        piece for row in reading.whole() if _are_pieces(row.get(column)) for piece in row[column]
+    ]
+    keys = dict.fromkeys(key for piece in pieces for key in piece if key != "text")
+    wanted = options.span_keys.get("span_label")
+    candidates = [wanted] if wanted else ner_spans.USUAL_KEYS["label"]
+    key = next(filter(None, (find_name(keys, name) for name in candidates)), None)
+    if keys and key is None:
+        raise DataError(
+            f"its texts come in pieces, with the keys {', '.join(map(excerpt, keys))}. "
+            "Name the one that holds an entity's type with ",
+            column_option("span_label", "KEY"),
+            ".",
+        )
+    if any(piece.get(key) == "O" for piece in pieces):
+        return  # they are tokens with tags, and the spaces between them are not there
+
+    def join(row: Any) -> dict[str, Any]:
+        text, spans = "", []
+        for piece in values.items(values.field(row, column), column):
+            part = values.string(values.field(piece, "text"), "text")
+            if label := piece.get(key):
+                start = len(text) + len(part) - len(part.lstrip())
+                spans.append((start, start + len(part.strip()), label))
+            text += part
+        return {**row, column: text, "spans": spans}
+
+    reading.tool = "pieces"
+    reading.adapt(join, {"text": column, "spans": "spans"})
+
+
+def _are_pieces(cell: Any) -> bool:
+    return isinstance(cell, list) and all(
+        isinstance(piece, dict) and "text" in piece and "start" not in piece for piece in cell
+    )

@@ -1,21 +1,24 @@
 """NER rows with spans over a text: doccano, Prodigy, Label Studio, spaCy, Rasa and our own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from augment_core.base.errors import excerpt
+from augment_core.base.errors import Message, Option, excerpt
 from augment_core.readers import values
-from augment_core.readers.model import BadRecordError, Record, Report, Shape
+from augment_core.readers.columns import column_option, find_name
+from augment_core.readers.model import BadRecordError, Record, Shape
 from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.ruler import Ruler
 from augment_core.text.units import Range
 
-_LABEL_KEYS = ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity")
-_EDGE_KEYS = {
+# The keys under which a span may have each of its parts, best first.
+USUAL_KEYS = {
     "start": ("start_offset", "start", "start_char", "startOffset", "begin"),
     "end": ("end_offset", "end", "end_char", "endOffset"),
+    "label": ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity"),
 }
+KEY_ROLES = ("span_start", "span_end", "span_label", "span_range")  # for --column to name others
 
 
 def shape(
@@ -29,7 +32,7 @@ def shape(
         ruler = offsets.ruler(text, _token_texts(row.get(tokens)) if tokens else None)
         spans = []
         if row.get(columns["spans"]) is not None or not may_lack_spans:
-            for item in listed_spans(row, columns["spans"], reading.report):
+            for item in listed_spans(row, columns["spans"], reading):
                 start, end = _place(item, ruler, offsets)
                 spans += [(start, end, label) for label in labels_of(item)]
         return Record(values.optional_name(row, columns["id"]) or None, text, sorted(spans))
@@ -37,7 +40,7 @@ def shape(
     return Shape("character spans", parse, columns, conclude=offsets.conclude)
 
 
-def listed_spans(row: dict[str, Any], column: str, report: Report) -> Iterator[dict[str, Any]]:
+def listed_spans(row: dict[str, Any], column: str, reading: Reading) -> Iterator[dict[str, Any]]:
     """Each span as an object, less those that the annotator turned down."""
     listed = values.field(row, column)
     if isinstance(listed, dict) and "entities" in listed:  # spaCy's annotations, in one column
@@ -45,34 +48,66 @@ def listed_spans(row: dict[str, Any], column: str, report: Report) -> Iterator[d
     if isinstance(listed, str | int):
         raise BadRecordError(
             f"{column!r} should be a list of spans, not {excerpt(listed)}",
-            "for one label per text, use --task classification",
+            Message("for one label per text, use ", Option("--task", "classification")),
         )
     for item in values.items(listed, column):
         if isinstance(item, list | tuple) and len(item) == 3:
             item = dict(zip(("start", "end", "label"), item, strict=True))
-        if not isinstance(item, dict):
+        elif not isinstance(item, dict):
             raise BadRecordError(
                 f"a span should be a start, an end and a label, not {excerpt(item)}"
             )
+        elif reading.options.span_keys:
+            item = _under_usual_keys(item, reading.options.span_keys)
         if item.get("answer") in ("reject", "ignore"):
-            report.tally("span", "left out {} that the annotator rejected or ignored.")
+            reading.report.tally("span", "left out {} that the annotator rejected or ignored.")
         else:
             yield item
 
 
+def _under_usual_keys(item: dict[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+    """The span with the user's keys in place of whatever usual ones it has for the same parts."""
+    keys = {role: find_name(item, key) or key for role, key in chosen.items()}
+    parts = {role.removeprefix("span_"): values.field(item, key) for role, key in keys.items()}
+    if "range" in parts:
+        if not _is_range(pair := parts.pop("range")):
+            raise values.wrong(keys["span_range"], pair, "a start and an end")
+        parts["start"], parts["end"] = pair
+    replaced = {*keys.values(), *(key for part in parts for key in USUAL_KEYS[part])}
+    return {key: value for key, value in item.items() if key not in replaced} | parts
+
+
+def _is_range(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2
+
+
 def edges_of(item: dict[str, Any]) -> Range:
     start, end = (
-        values.integer(values.field(item, next((key for key in keys if key in item), edge)), edge)
-        for edge, keys in _EDGE_KEYS.items()
+        values.integer(values.field(item, _key_of(edge, item)), edge) for edge in ("start", "end")
     )
     return start, end
 
 
 def labels_of(item: dict[str, Any]) -> list[str]:
-    key = next((key for key in _LABEL_KEYS if key in item), "label")
+    key = _key_of("label", item)
     labels = values.field(item, key)
     listed = labels if isinstance(labels, list) and labels else [labels]
     return [values.name_of(label, key) for label in listed]
+
+
+def _key_of(part: str, item: dict[str, Any]) -> str:
+    for key in USUAL_KEYS[part]:
+        if key in item:
+            return key
+    advice = column_option(f"span_{part}", "KEY")
+    if part != "label" and (pairs := [key for key in item if _is_range(item[key])]):
+        advice = column_option("span_range", pairs[0])
+    elif part == "start" and item.keys().isdisjoint(USUAL_KEYS["end"]):
+        advice = Option("--column", {"span_start": "KEY", "span_end": "KEY"})
+    raise BadRecordError(
+        f"{part!r} is missing from a span, whose keys are: {', '.join(map(excerpt, item))}",
+        Message("name a span's keys with ", advice),
+    )
 
 
 def _token_texts(tokens: Any) -> list[str] | None:

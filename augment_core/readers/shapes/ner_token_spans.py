@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, Option, plural
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Record, Shape
 from augment_core.readers.shapes.ner_spans import edges_of, labels_of, listed_spans
@@ -22,7 +22,7 @@ def shape(reading: Reading, tokens: str, column: str, id_column: str) -> Shape:
 
     def read(row: dict[str, Any]) -> tuple[list[str], list[Span]]:
         words, spans = tokens_of(row, tokens), []
-        for item in listed_spans(row, column, report):
+        for item in listed_spans(row, column, reading):
             start, given_end = edges_of(item)
             end = given_end + 1 if includes_end else given_end
             if not 0 <= start < end <= len(words):
@@ -59,13 +59,16 @@ def _includes_end(reading: Reading, tokens: str, column: str) -> bool:
     if unit == "tokens-inclusive":
         return True
     if unit not in (None, "tokens"):
-        raise DataError(f"it has tokens and no text, so --offsets {unit} has nothing to count.")
-    only_included = only_excluded = 0
+        raise DataError(
+            "it has tokens and no text, so ", Option("--offsets", unit), " has nothing to count."
+        )
+    spans = only_included = only_excluded = 0
     is_spert = False
     for row in reading.whole():
         with suppress(BadRecordError), reading.report.uncounted():
-            for item in listed_spans(row, column, reading.report):
+            for item in listed_spans(row, column, reading):
                 start, end = edges_of(item)
+                spans += 1
                 is_spert = "type" in item and column == "entities"
                 if start == end:
                     only_included += 1
@@ -75,9 +78,13 @@ def _includes_end(reading: Reading, tokens: str, column: str) -> bool:
         return only_included > only_excluded
     if (tokens, column) == GLINER_COLUMNS:
         return True
-    if is_spert or unit or not any(row.get(column) for row in reading.whole()):
+    if is_spert or unit or not spans:
         return False
     raise DataError(
         f"the spans in {column!r} count tokens, and nothing shows whether they include their end. "
-        "Give --offsets tokens if they do not, or --offsets tokens-inclusive if they do."
+        "Give ",
+        Option("--offsets", "tokens"),
+        " if they do not, or ",
+        Option("--offsets", "tokens-inclusive"),
+        " if they do.",
     )

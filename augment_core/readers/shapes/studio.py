@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -70,6 +71,7 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
         labels = control.labels(found, report)
         return {**task, **task["data"], "id": task.get("id"), column: labels}
 
+    reading.options = replace(options, span_keys={})  # they can only be meant for another input
     reading.understood.update(("data", "annotations", "completions"))
     reading.adapt(flatten, {text_role: field, label_role: column})
 
