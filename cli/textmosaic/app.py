@@ -13,8 +13,8 @@ from typer.core import TyperGroup
 
 from augment_core import __version__
 from augment_core.base.errors import TextmosaicError, UsageError
-from textmosaic.commands import COMMANDS
-from textmosaic.common_flags import add_command
+from textmosaic.command import Command
+from textmosaic.commands import COMMANDS, module_of
 from textmosaic.help_screen import program_help
 from textmosaic.terminal import tell_error
 
@@ -50,7 +50,7 @@ def _app_for(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(_root)
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        add_command(app, name)
+        app.command(name, cls=Command)(getattr(module_of(name), name))
     return app
 
 

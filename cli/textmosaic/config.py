@@ -1,7 +1,7 @@
 """Reading --config: a TOML file of flags, or the manifest of a run to repeat."""
 
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from augment_core.base import manifest
 from augment_core.base.declare import declared
 from augment_core.base.errors import Option, UsageError, unknown
 from augment_core.settings import Settings
-from textmosaic.commands import COMMANDS
+from textmosaic.commands import COMMANDS, module_of
 from textmosaic.keywords import key_for
 from textmosaic.recorded_run import RecordedRun
 
@@ -47,11 +47,11 @@ def read_config(name: str, command: str, given: Collection[str], keys: Collectio
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f'{path} is not valid TOML: {error}. Quote text: task = "qa".') from None
     sections = {name: table.pop(name) for name in COMMANDS if isinstance(table.get(name), dict)}
-    values = _by_key(table, path, keys) | _by_key(sections.get(command, {}), path, keys)
+    values = _values_in(table, path, keys) | _values_in(sections.get(command, {}), path, keys)
     return Config(path, {key: value for key, value in values.items() if key not in given})
 
 
-def _by_key(table: Mapping[str, Any], path: Path, keys: Collection[str]) -> dict[str, Any]:
+def _values_in(table: Mapping[str, Any], path: Path, keys: Collection[str]) -> dict[str, Any]:
     values = {}
     for name, value in table.items():
         key = key_for(name)
@@ -67,7 +67,24 @@ def _by_key(table: Mapping[str, Any], path: Path, keys: Collection[str]) -> dict
 
 def _refuse_unless_known(key: str, path: Path) -> None:
     """One file may serve several commands, so only a key that none of them takes is a mistake."""
-    from textmosaic.config_keys import every_key  # the API should not wait for typer
-
-    if key not in (known := every_key()):
+    flags = [one for name in COMMANDS for one in parameters_of(getattr(module_of(name), name))]
+    if key not in (known := [*by_key(flags), "quiet"]):
         raise UsageError(f"{path}: ", unknown("key", key, [*known, *COMMANDS]))
+
+
+def parameters_of(function: Callable[..., None]) -> list[Any]:
+    """The flags and arguments that typer makes of a function."""
+    import typer  # the Python API seldom needs it
+
+    app = typer.Typer(add_completion=False)
+    app.command()(function)
+    return typer.main.get_command(app).params
+
+
+def by_key(parameters: list[Any]) -> dict[str, Any]:
+    """The flags and the inputs, by the names that a config has for them."""
+    return {
+        key_for(max(one.opts, key=len).removeprefix("--")): one
+        for one in parameters
+        if one.name == "inputs" or one.param_type_name == "option"
+    }

@@ -39,7 +39,7 @@ def command_help(command: Any, examples: str, first_flags: Collection[str], *, w
 
     def entries(parameters: Iterable[Any]) -> Iterator[str]:
         for one in parameters:
-            yield from _entry(_name(one, types[one.name]), _description(one), _FLAG_WIDTH)
+            yield from _entry(_name(one, types.get(one.name)), _description(one), _FLAG_WIDTH)
 
     usage = " ".join(one.metavar + "..." * (one.nargs == -1) for one in inputs)
     lines = [f"{_bold('Usage:')} textmosaic {command.name} {f'{usage} [OPTIONS]'.lstrip()}", ""]

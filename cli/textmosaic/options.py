@@ -15,7 +15,7 @@ from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
 from textmosaic.keywords import comma_list, make_settings
 
-Command = Callable[..., None]
+_Function = Callable[..., None]
 
 READ_SETTINGS = tuple(declared(ReadSettings))
 ALL_SETTINGS = tuple(declared(Settings))
@@ -40,7 +40,7 @@ Json = Annotated[bool, option("Print the result as JSON.", "--json")]
 
 def takes_settings(
     *names: str, without: Iterable[str] = (), optional: bool = False
-) -> Callable[[Command], Command]:
+) -> Callable[[_Function], _Function]:
     """Give a command the flags of these settings. It gets their values as `settings`.
 
     With `optional`, --task may be left out, and `settings` is then None.
@@ -48,7 +48,7 @@ def takes_settings(
     chosen = [name for name in names if name not in without]
     flags = [_flag(declared(Settings)[name], optional) for name in chosen]
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: _Function) -> _Function:
         @wraps(command)
         def with_settings(context: Context, **arguments: Any) -> None:
             values = {name: arguments.pop(name) for name in chosen}
@@ -56,22 +56,18 @@ def takes_settings(
             given |= context.obj or {}  # what --config gives for the flags that were left out
             command(settings=make_settings(given) if "task" in given else None, **arguments)
 
-        # The flags take the place of the `settings` parameter, which sets their order in --help.
+        # Typer builds flags from a signature, so the settings take the place of `settings` in it.
         context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)
         parameters = [context]
         for own in inspect.signature(command).parameters.values():
             parameters += flags if own.name == "settings" else [own.replace(kind=own.KEYWORD_ONLY)]
-        set_parameters(with_settings, parameters)
-        with_settings.setting_names = chosen  # type: ignore[attr-defined]
+        with_settings.__annotations__ = {one.name: one.annotation for one in parameters}
+        vars(with_settings).update(
+            __signature__=inspect.Signature(parameters), setting_names=chosen
+        )
         return with_settings
 
     return decorate
-
-
-def set_parameters(command: Command, parameters: list[inspect.Parameter]) -> None:
-    """Make these the parameters from which typer builds the command's flags."""
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {one.name: one.annotation for one in parameters}
 
 
 def _flag(one: Field[Any], optional: bool) -> inspect.Parameter:

@@ -4,4 +4,11 @@ A module holds a function of the command's name, whose docstring opens its help.
 the first line of `EXAMPLES`, the required flags and the `FIRST_FLAGS`, all within 24 lines.
 """
 
+import importlib
+from types import ModuleType
+
 COMMANDS = ("split", "augment", "preview", "validate", "methods", "score", "ensemble", "trial")
+
+
+def module_of(command: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{command}")

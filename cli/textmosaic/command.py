@@ -1,10 +1,7 @@
-"""The flags that act around a command rather than in it: --quiet and --config."""
+"""What every command does before it runs: its help, --quiet, --config, and flags given twice."""
 
 import copy
-import importlib
-import inspect
 from collections.abc import Collection, Mapping
-from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -12,43 +9,32 @@ from typer.core import TyperCommand
 
 from augment_core.output.destination import plan_output
 from textmosaic import terminal
-from textmosaic.config import Config, read_config
-from textmosaic.config_keys import parameters_by_key
+from textmosaic.commands import module_of
+from textmosaic.config import Config, by_key, parameters_of, read_config
 from textmosaic.help_screen import command_help
 from textmosaic.keywords import only_value
-from textmosaic.options import REQUIRED, Command, option, set_parameters
+from textmosaic.options import REQUIRED, option
 
-_CONFIG_HELP = "Take flags from a TOML file, or repeat the run of a manifest.json."
+_CONFIG_HELP = "Take flags from a TOML file, or repeat the run that a manifest.json records."
 _QUIET_HELP = "Print only results, warnings and errors."
 
 
-def add_command(app: typer.Typer, name: str) -> None:
-    module = importlib.import_module(f"textmosaic.commands.{name}")
-    command = _with_common_flags(getattr(module, name))
-    app.command(name, cls=_ConfiguredCommand)(command)
+def _common_flags(
+    config: Annotated[str | None, option(_CONFIG_HELP, metavar="FILE", expose_value=False)] = None,
+    quiet: Annotated[bool, option(_QUIET_HELP, "--quiet", "-q", expose_value=False)] = False,
+) -> None:
+    """`Command` acts on these itself, so a command's function never gets them."""
 
 
-def _with_common_flags(command: Command) -> Command:
-    flags = {"quiet": (False, Annotated[bool, option(_QUIET_HELP, "--quiet", "-q")])}
-    if hasattr(command, "setting_names"):
-        config = Annotated[str | None, option(_CONFIG_HELP, metavar="FILE")]
-        flags = {"config": (None, config), **flags}  # type: ignore[dict-item]
+class Command(TyperCommand):
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        config, quiet = parameters_of(_common_flags)
+        self._setting_names = getattr(self.callback, "setting_names", ())
+        self.params += [config, quiet] if self._setting_names else [quiet]
 
-    @wraps(command)
-    def without_them(**arguments: Any) -> None:
-        command(**{name: value for name, value in arguments.items() if name not in flags})
-
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
-        for name, (default, kind) in flags.items()
-    ]
-    set_parameters(without_them, [*inspect.signature(command).parameters.values(), *added])
-    return without_them
-
-
-class _ConfiguredCommand(TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        module = importlib.import_module(f"textmosaic.commands.{self.name}")
+        module = module_of(str(self.name))
         first_flags = getattr(module, "FIRST_FLAGS", ("--task", "--model", "--output"))
         formatter.write(command_help(self, module.EXAMPLES, first_flags, whole=ctx.meta["whole"]))
 
@@ -83,7 +69,7 @@ class _ConfiguredCommand(TyperCommand):
         return typed
 
     def _configure(self, ctx: Any, typed: Mapping[str, Any]) -> None:
-        parameters = parameters_by_key(self)
+        parameters = by_key(self.params)
         given = {key: typed[one.name] for key, one in parameters.items() if one.name in typed}
         if "compare" in given:
             given["method"] = given["compare"]
@@ -98,8 +84,7 @@ class _ConfiguredCommand(TyperCommand):
             terminal.tell(f"{self.name} does not use {', '.join(unused)} from {config.path}.")
 
         # Settings go straight to `takes_settings`, as lists and tables that no flag could spell.
-        setting_names = self.callback.setting_names  # type: ignore[union-attr]
-        settings = {key: value for key, value in values.items() if key in setting_names}
+        settings = {key: value for key, value in values.items() if key in self._setting_names}
         ctx.obj = {**settings, **config.provenance(given)}
         ctx.default_map = {
             one.name: _as_typed(values[key], one)
