@@ -2,9 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
+
+from augment_core.base.errors import Message, Option
 from augment_core.job.job import Job
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.synonyms import Synonyms
+from augment_core.resources.written.candidates import Candidates
+
+_MAX_LENGTH = Option("--max-length")
 
 
 def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
@@ -12,31 +18,42 @@ def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
     originals = len(job.corpus) * job.settings.epochs if job.settings.keep_original else 0
     made = counts["rows"] - originals
     if not job.recipe.is_baseline and counts["unchanged"] - originals > 0.7 * made > 0:
-        return [f"Most rows are unchanged: {_why_unchanged(job, counts)}."]
+        return [Message("Most rows are unchanged: ", _why_unchanged(job, counts), ".")]
     return []
 
 
 def _why_unchanged(job: Job, counts: Counter[str]) -> str:
-    corpus, steps = job.corpus, job.recipe.steps
+    """The likeliest cause."""
+    corpus, steps, match = job.corpus, job.recipe.steps, job.settings.match
     if all(step.options["p"] * step.options.get("alpha", 1) < 0.1 for step in steps):
         return "the recipe's rates are low"
     if all(step.until is not None and 2 * step.until < job.settings.epochs for step in steps):
         return "until= ends the recipe early"
-    if job.recipe.uses_model:
-        return "few of the model's proposals passed the checks, or there was little to replace"
+    written = [one for one in job.resources if isinstance(one, Candidates)]
+    if any(2 * one.without_candidate > len(corpus) for one in written):
+        return "most examples got no reply from the model that passed the checks"
     if counts["too_long"] * 2 > counts["rows"]:
-        return "they are longer than --max-length allows"
+        return Message("they are longer than ", _MAX_LENGTH, " allows")
+    if all(step.method.effect == "edits entities" for step in steps):
+        with_entity = int(np.count_nonzero(corpus.spans.sizes))
+        if 2 * with_entity < len(corpus):
+            return f"only {with_entity:,} of {len(corpus):,} examples hold an entity"
+        return "the rates are low, or few entities have another to take their place"
     built = {type(resource): resource for resource in job.resources}
     sentences = built.get(Sentences)
     if isinstance(sentences, Sentences) and sentences.by_text.sizes.mean() < 0.5:
-        return (
+        return Message(
             "most texts are a single sentence, and sentence methods need more. "
-            "Try mosaic or eda; for text in another language, set --lang"
+            "Try mosaic or eda; for text in another language, set ",
+            Option("--lang"),
         )
-    if any(step.method.effect == "borrows" for step in steps) and (job.budget or len(corpus) == 1):
-        return "no partner fits --max-length" if job.budget else "a lone example has no partner"
-    if job.settings.match and any(step.method.effect == "borrows" for step in steps):
-        return f"few examples share their value of {job.settings.match!r}"
+    if any(step.method.effect == "borrows" for step in steps):
+        if job.budget:
+            return Message("no partner fits ", _MAX_LENGTH)
+        if len(corpus) == 1:
+            return "a lone example has no partner"
+        if match:
+            return f"few examples share their value of {match!r}"
     if Synonyms in built:
         return "few words have synonyms, or the rates are low"
     return "the rates are low, or the labels protect nearly all that these methods could change"

@@ -29,7 +29,7 @@ C = TypeVar("C")
 Propose = Callable[[Proposer, Example], list[Proposal]]
 
 
-class _Candidates(Resource, Generic[C]):
+class Candidates(Resource, Generic[C]):
     """Up to k for each example, asked for once. A preview asks when it first needs an example."""
 
     method: ClassVar[str]
@@ -60,11 +60,15 @@ class _Candidates(Resource, Generic[C]):
             self._collector.explain_if_none(self.method, self._by_position[position])
         return self._by_position[position]
 
+    @property
+    def without_candidate(self) -> int:
+        return sum(1 for candidates in self._by_position.values() if not candidates)
+
     def fingerprint(self) -> dict[str, Any]:
         return self._fingerprint
 
 
-class Rewrites(_Candidates[Rewrite | Question]):
+class Rewrites(Candidates[Rewrite | Question]):
     method, options = "rewrite", ("k", "check")
 
     def __init__(self, supplies: Supplies, k: int, check: str) -> None:
@@ -73,7 +77,7 @@ class Rewrites(_Candidates[Rewrite | Question]):
         super().__init__(supplies, propose_wordings if task.has_question else of_text, k, check)
 
 
-class NewQuestions(_Candidates[Question]):
+class NewQuestions(Candidates[Question]):
     method, options = "ask", ("k", "check")
 
     def __init__(self, supplies: Supplies, k: int, check: str) -> None:
@@ -82,7 +86,7 @@ class NewQuestions(_Candidates[Question]):
         super().__init__(supplies, propose_questions, k, check)
 
 
-class NewSentences(_Candidates[str]):
+class NewSentences(Candidates[str]):
     method, options = "gri or grs", ("k",)
 
     def __init__(self, supplies: Supplies, k: int) -> None:
