@@ -87,7 +87,8 @@ def test_one_mention_gets_one_replacement(replace):
         ("We left Shell/B-X today", "UNESCO", "UNESCO"),
         ("We left UNESCO/B-X today", "Red Cross", "Red Cross"),
         ("LONDON/B-X , said Reuters", "New Delhi", "NEW DELHI"),
-        ("We treat gout/B-X today", "Type 2 Diabetes", "type 2 diabetes"),
+        ("We treat gout/B-X today", "Lyme disease", "Lyme disease"),
+        ("We treat gout/B-X and ALS/B-X or Crohn/B-X", "Lyme disease", "Lyme disease"),
         ("Gout/B-X is no flu/B-X", "asthma", "Asthma"),
         ("A long - term ( Ada/B-X ) plan", "Jean-Luc (pilot)", "Jean - Luc ( pilot )"),
         ("A long-term U.S. plan , Ada/B-X said .", "Jean-Luc K. Roy", "Jean-Luc K. Roy"),
@@ -161,3 +162,47 @@ def test_a_path_that_the_recipe_would_cut_is_named(name, rest, cli, tmp_path):
     made = cli("augment", SAMPLES / "ner.conll", "--task", "ner", "--method", recipe)
     assert made.code == 2
     assert f"{name}', since + and commas" in made.err
+
+
+def spans_row(text, *found):
+    spans = [
+        {"start": (at := text.index(name)), "end": at + len(name), "label": kind, "confidence": 0.9}
+        for name, kind in found
+    ]
+    row = {"text": text, "spans": spans, "confidence": 0.9, "model_labelled": True}
+    return json.dumps(row) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("found.tsv", "Grace\tB-PER\nHopper\tI-PER\nsaw\tO\nLima\tB-LOC\n"),
+        ("found.jsonl", json.dumps(ner_row("Grace/B-PER Hopper/I-PER saw Lima/B-LOC"))),
+        (
+            "found.jsonl",
+            spans_row("Grace Hopper saw Lima", ("Grace Hopper", "PER"), ("Lima", "loc")),
+        ),
+    ],
+)
+def test_labelled_data_serves_as_a_list(replace, name, content):
+    assert replace(content, name=name) == replace("PER\tGrace Hopper\nLOC\tLima\n")
+
+
+def test_a_name_takes_the_type_that_most_of_its_labels_have(replace):
+    found = [("Lima", "LOC"), ("Lima", "PER"), ("Lima", "LOC"), ("Jo", "PER"), ("Jo", "LOC")]
+    content = "".join(spans_row(f"to {one[0]}", one) for one in [*found, ("Acme", "ORG")])
+    with pytest.warns(textmosaic.TextmosaicWarning, match="types that the data lacks: 'ORG'"):
+        made = replace(content, name="found.jsonl")
+    assert mentions(made, "LOC") == {"Lima", "Oslo", "Rome"}
+    assert mentions(made, "PER") == {"Ada", "Alan Turing"}
+
+
+def test_labelled_data_of_other_types_is_explained(replace):
+    with pytest.raises(textmosaic.UsageError, match="types that the data lacks: 'city'"):
+        replace(spans_row("to Lima", ("Lima", "city")), name="found.jsonl")
+
+
+def test_unchanged_rows_are_not_blamed_on_a_model_that_filled_its_list(llm, cli, tmp_path):  # noqa: F811
+    data = write_jsonl(tmp_path / "in.jsonl", ROWS + [ner_row("it rains")] * 20)
+    result = cli("augment", data, "--task", "ner", "--method", "new-names", *llm.flags)
+    assert "unchanged: only 2 of 22 examples hold an entity" in " ".join(result.err.split())

@@ -106,13 +106,16 @@ def in_case_of(name: str, mention: str, usual: str, within: Text) -> str:
     text = as_string(within[:_UNITS_READ])
     if is_shouted(mention, text):
         return name.upper()
-    if usual == "lower" or (usual == "mixed" and mention.islower()):
-        name = " ".join(word.lower() if word.istitle() else word for word in name.split(" "))
-    elif usual == "capital" and name.islower():
+    if usual == "capital" and name.islower():
         name = " ".join(word[:1].upper() + word[1:] for word in name.split(" "))
     if mention[:1].isupper() and text.startswith(mention) and name.split(" ")[0].islower():
         return name[:1].upper() + name[1:]
     return name
+
+
+def uncapitalised(name: str) -> str:
+    """Acronyms keep their capitals."""
+    return " ".join(word.lower() if word.istitle() else word for word in name.split(" "))
 
 
 def is_shouted(mention: str, text: str) -> bool:

@@ -11,7 +11,7 @@ from augment_core.resources.inventory import Mentions
 from augment_core.resources.names.files import Lists, match_type, read_names, save_names
 from augment_core.resources.names.growing import Grower
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.resources.spelling import in_case_of, spelling_of, unshouted, usual_case
+from augment_core.resources.spelling import in_case_of, spelling_of, uncapitalised, usual_case
 from augment_core.resources.written.checks import by_reason
 from augment_core.rows.draws import Draws
 from augment_core.rows.example import MODEL_WRITTEN, Example, Segment
@@ -22,6 +22,7 @@ class NameLists(Resource):
     """Names besides the data's own mentions, and the types that a step may replace."""
 
     marks = 0  # for the rows that get one of its names
+    keeps_capitals = True
 
     def __init__(
         self, supplies: Supplies, lists: Mapping[int | None, Lists], types: Collection[str]
@@ -57,7 +58,12 @@ class NameLists(Resource):
         assert entity.label is not None
         spelling = self._spelling
         mention = spelling.plain(example.text[entity.start : entity.end])
-        styled = in_case_of(name, mention.strip(), self._usual[entity.label], example.text)
+        usual = self._usual[entity.label]
+        if not self.keeps_capitals and (
+            usual == "lower" or (usual == "mixed" and mention.islower())
+        ):
+            name = uncapitalised(name)
+        styled = in_case_of(name, mention.strip(), usual, example.text)
         # Some labels take in a space, which would be gone from the text along with them.
         before, after = "", ""
         if mention.strip():
@@ -73,12 +79,7 @@ class ListedNames(NameLists):
     options = ("names", "types")
 
     def __init__(self, supplies: Supplies, names: str, types: str) -> None:
-        lists: Lists = {}
-        for written, listed in read_names(names).items() if names else ():
-            kind = match_type(written, supplies.corpus.labels, f"names={names}")
-            # Some registers put every name in capitals. A list of acronyms has no spaces.
-            is_shouted = all(map(str.isupper, listed)) and any(" " in name for name in listed)
-            lists.setdefault(kind, []).extend(map(unshouted, listed) if is_shouted else listed)
+        lists = read_names(names, supplies) if names else {}
         super().__init__(supplies, {None: lists}, _chosen_types(supplies, types))
         if lists:
             self._fingerprint = {"names_sha256": [key_of(lists)]}
@@ -87,6 +88,7 @@ class ListedNames(NameLists):
 class GrownNames(NameLists):
     options = ("k", "model", "types", "save")
     marks = MODEL_WRITTEN
+    keeps_capitals = False  # models put them on any word in a list
 
     def __init__(self, supplies: Supplies, k: int, model: str, types: str, save: str) -> None:
         note_language(supplies)
