@@ -137,8 +137,8 @@ def test_spacy_trains_from_our_entities(name, cli, tmp_path):
 
 @pytest.mark.parametrize(
     "spans",
-    [[[3, 6, "A"], [6, 8, "B"]], [[1, 11, "A"], [12, 17, "B"]], [[1, 10, "A"], [3, 6, "B"]]],
-    ids=["inside a word", "blank edges", "overlapping"],
+    [[[3, 6, "A"], [6, 8, "B"]], [[1, 10, "A"], [3, 6, "B"]]],
+    ids=["inside a word", "overlapping"],
 )
 def test_no_span_is_dropped_from_a_docbin(spans, convert, tmp_path):
     text = " Liverpool  \nFC  "

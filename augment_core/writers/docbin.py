@@ -1,23 +1,32 @@
 """spaCy's DocBin, which `spacy train` takes. Columns that it has no place for go in `user_data`."""
 
+import operator
+import zlib
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
 from typing import IO, Any, NamedTuple
 
 from augment_core.base import json_text
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option, plural
 from augment_core.corpus.store import Corpus
+from augment_core.readers.containers.docbin import SPAN_GROUP, trimmed
 from augment_core.tasks.classification import classes_of
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import decode
 from augment_core.text.units import Range, Span
 from augment_core.writers.jsonl import refuse_bytes
-from augment_core.writers.spec import Format, Target
-from augment_core.writers.tokens import tokenize
+from augment_core.writers.spec import Format, Pitfall, Target
+from augment_core.writers.tokens import own_edges, tokenize
 
-_SPAN_GROUP = "sc"  # where spaCy's span categorizer looks
+_TRIMMED = "Trimmed white space off the edges of {}, since spaCy does not allow it there."
+_IGNORED = (
+    "`spacy train` will ignore {} with an edge inside one of spaCy's tokens, unless your "
+    "pipeline's tokenizer splits there."
+)
 
 
 class _Labels(NamedTuple):
@@ -32,7 +41,10 @@ def _prepare(target: Target) -> _Labels:
         spans = corpus.spans_of(position)
         if not all(label for _, _, label in spans):
             raise _cannot_hold(corpus, position, "an entity has no type")
-        if corpus.tokenized and not all(corpus[position].text):
+        text = corpus[position].text
+        if any("".join(text[start:end]).isspace() for start, end, _ in spans):
+            raise _cannot_hold(corpus, position, "an entity is blank")
+        if corpus.tokenized and not all(text):
             raise _cannot_hold(corpus, position, "a token is empty")
         overlap = overlap or any(before[1] > after[0] for before, after in pairwise(spans))
     if not corpus.tokenized:
@@ -43,7 +55,9 @@ def _prepare(target: Target) -> _Labels:
 
 def _cannot_hold(corpus: Corpus, position: int, fault: str) -> DataError:
     name = corpus.ids.string(position)
-    return DataError(f"spaCy cannot hold id {name!r}: {fault}. Try --format jsonl.")
+    return DataError(
+        f"spaCy cannot hold id {name!r}: {fault}. Try ", Option("--format", "jsonl"), "."
+    )
 
 
 def _classes(corpus: Corpus) -> list[str]:
@@ -77,35 +91,70 @@ def _write(sink: IO[bytes], batches: Iterable[bytes], target: Target) -> None:
     docs = _new_docbin()
     for batch in batches:
         docs.merge(_new_docbin().from_bytes(batch))
-    sink.write(docs.to_bytes())
+    packer = zlib.compressobj()
+    for piece in _with_every_class(docs.to_bytes(), target.prepared.classes):
+        sink.write(packer.compress(piece))
+    sink.write(packer.flush())
+
+
+def _with_every_class(docbin: bytes, classes: list[str]) -> Iterator[bytes]:
+    """The DocBin's content, with a 0 for each class that a document does not have.
+
+    With 1,000 classes, those zeros are nearly all of a file, so they are never all in memory.
+    """
+    from srsly import msgpack, msgpack_dumps, msgpack_loads
+
+    @lru_cache(maxsize=1024)
+    def scores(*chosen: str) -> bytes:
+        return bytes(msgpack_dumps({name: float(name in chosen) for name in classes}))
+
+    content = msgpack_loads(zlib.decompress(docbin))
+    yield msgpack.Packer().pack_map_header(len(content))
+    for key, value in content.items():
+        yield msgpack_dumps(key)
+        if key == "cats":
+            yield msgpack.Packer().pack_array_header(len(value))
+            yield from (scores(*chosen) for chosen in value)
+        else:
+            yield msgpack_dumps(value)
 
 
 def _from_tokens(row: dict[str, Any], vocab: Any, target: Target) -> Any:
     from spacy.tokens import Doc
 
-    tokens, tags, tagging = row.pop("tokens"), row["ner_tags"], target.corpus.tagging
-    doc = Doc(vocab, tokens, [number < len(tokens) for number in range(1, len(tokens) + 1)])
-    names = [tagging.names[tag] for tag in tags] if tagging.names else tags
-    _set_spans(doc, decode(names, tagging.scheme), target.prepared)
+    tokens, spans = _labelled(row, target)
+    doc = Doc(vocab, list(tokens), [number < len(tokens) for number in range(1, len(tokens) + 1)])
+    _set_spans(doc, [trimmed(span, tokens) for span in spans], target.prepared)
+    del row["tokens"]
     return doc
 
 
 def _from_spans(row: dict[str, Any], vocab: Any, target: Target) -> Any:
-    spans = row.pop("spans")
-    ranges = [(span["start"], span["end"]) for span in spans]
-    doc, starts = _doc_of(row.pop("text"), ranges, vocab, target.lang)
+    text, spans = _labelled(row, target)
+    spans = [trimmed(span, text) for span in spans]
+    doc, starts = _doc_of(row.pop("text"), [span[:2] for span in spans], vocab, target.lang)
     by_token = [
-        (bisect_left(starts, span["start"]), bisect_left(starts, span["end"]), span["label"])
-        for span in spans
+        (bisect_left(starts, start), bisect_left(starts, end), label) for start, end, label in spans
     ]
     _set_spans(doc, by_token, target.prepared)
+    for span in row.pop("spans"):
+        for key in span.keys() - {"start", "end", "label"}:  # such as a model's confidence
+            row.setdefault(f"span_{key}", []).append(span[key])
     return doc
+
+
+def _labelled(row: dict[str, Any], target: Target) -> tuple[Sequence[str], list[Span]]:
+    """A row's text or tokens, and its spans over them."""
+    if not target.corpus.tokenized:
+        return row["text"], [(span["start"], span["end"], span["label"]) for span in row["spans"]]
+    tags, tagging = row["ner_tags"], target.corpus.tagging
+    names = [tagging.names[tag] for tag in tags] if tagging.names else tags
+    return row["tokens"], decode(names, tagging.scheme)
 
 
 def _from_label(row: dict[str, Any], vocab: Any, target: Target) -> Any:
     doc, _ = _doc_of(row.pop("text"), [], vocab, target.lang)
-    chosen = target.corpus.class_form.names_in(row)
-    doc.cats = {name: float(name in chosen) for name in target.prepared.classes}
+    doc.cats = dict.fromkeys(target.corpus.class_form.names_in(row), 1.0)
     return doc
 
 
@@ -114,7 +163,7 @@ def _set_spans(doc: Any, spans: Iterable[Span], labels: _Labels) -> None:
 
     marked = [DocSpan(doc, start, end, label) for start, end, label in spans]
     if labels.overlap:
-        doc.spans[_SPAN_GROUP] = marked
+        doc.spans[SPAN_GROUP] = marked
     else:
         doc.set_ents(marked, default="outside")
 
@@ -123,15 +172,12 @@ def _doc_of(text: str, spans: list[Range], vocab: Any, lang: str) -> tuple[Any, 
     """A Doc with exactly this text, in which each span is whole tokens, and where they start."""
     from spacy.tokens import Doc
 
-    span_starts, span_ends = {start for start, _ in spans}, {end for _, end in spans}
-    token_edges = (edge for token in tokenize(text, spans, lang) for edge in token)
+    edges = {0, len(text), *chain(*spans), *chain(*tokenize(text, spans, lang))}
     words: list[str] = []
     spaces: list[bool] = []
     starts: list[int] = []
-    for start, end in pairwise(sorted({0, len(text), *token_edges, *span_starts, *span_ends})):
-        # One space belongs to the token before it, unless a span starts or ends with that space.
-        follows_token = bool(words) and not spaces[-1] and text[start] == " "
-        if follows_token and start not in span_starts and start + 1 not in span_ends:
+    for start, end in pairwise(sorted(edges)):
+        if words and not spaces[-1] and text[start] == " ":  # it belongs to the token before it
             spaces[-1] = True
             start += 1
         if start < end:
@@ -141,12 +187,29 @@ def _doc_of(text: str, spans: list[Range], vocab: Any, lang: str) -> tuple[Any, 
     return Doc(vocab, words, spaces), starts
 
 
+def _count_awkward_spans(columns: Columns, target: Target) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for row in () if target.prepared.classes else as_dicts(columns):
+        text, spans = _labelled(row, target)
+        written = [trimmed(span, text) for span in spans]
+        found[_TRIMMED] += sum(map(operator.ne, spans, written))
+        if written and isinstance(text, str):
+            starts, ends = own_edges(text, target.lang)
+            found[_IGNORED] += sum(not (one[0] in starts and one[1] in ends) for one in written)
+    return found
+
+
+def _awkward_notices(counts: Counter[str], rows: int) -> list[str]:
+    return [notice.format(plural(count, "span")) for notice, count in counts.items() if count]
+
+
 SPACY = Format(
     "spacy",
     (".spacy",),
     _encode,
     _write,
     _prepare,
+    pitfall=Pitfall(_count_awkward_spans, _awkward_notices),
     tasks=("ner", "classification"),
     is_binary=True,
 )

@@ -19,12 +19,16 @@ _PIECE = 25
 
 def tokenize(text: str, spans: Iterable[Range], lang: str) -> list[Range]:
     """spaCy's tokens without the blank ones, cut at every span's edges. Markers stay whole."""
-    tokenizer = load_pipeline(lang, None).tokenizer
     markers = {marker.span() for marker in MARKER.finditer(text)}
     in_markers = {offset for start, end in markers for offset in range(start + 1, end)}
     cuts = {0, len(text), *chain.from_iterable(spans), *chain.from_iterable(markers)}
     if lang not in _SEGMENTED_BY_SPACY:
         cuts |= {*_between_unspaced_words(text), *_within_endless_words(text)} - in_markers
+    return _cut(text, cuts, markers, lang)
+
+
+def _cut(text: str, cuts: set[int], markers: set[Range], lang: str) -> list[Range]:
+    tokenizer = load_pipeline(lang, None).tokenizer
     tokens: list[Range] = []
     for start, end in pairwise(sorted(cuts)):
         if (start, end) in markers:
@@ -38,6 +42,12 @@ def tokenize(text: str, spans: Iterable[Range], lang: str) -> list[Range]:
                 start = at + len(word)
                 tokens.append((at, start))
     return tokens
+
+
+def own_edges(text: str, lang: str) -> tuple[set[int], set[int]]:
+    """Where spaCy's tokens start and where they end, when it is not told of any span."""
+    tokens = _cut(text, {0, len(text), *_within_endless_words(text)}, set(), lang)
+    return {start for start, _ in tokens}, {end for _, end in tokens}
 
 
 def covering(tokens: list[Range], start: int, end: int) -> Range:

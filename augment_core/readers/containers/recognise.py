@@ -32,7 +32,7 @@ def read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report
     if kind == "xlsx":
         return read_workbook(stream, options, report)
     if kind == "spacy":
-        return read_docbin(stream, options, report)
+        return read_docbin(stream, options)
 
     lines = read_lines(stream, options.encoding)
     head = _head(lines)
