@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from augment_core.base import arrays
 from augment_core.base.ragged import Indices, bounds_of
+from augment_core.corpus.store import Corpus
 from augment_core.epoch.chain import last_stage
 from augment_core.job.job import Job
+from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED
 from augment_core.rows.example import MODEL_WRITTEN, RISKY_PARTNER, TOO_LONG, TRIMMED, Example
 from augment_core.rows.rows import Rows
 from augment_core.tasks.spec import Columns, as_dicts
@@ -92,6 +94,7 @@ class Epoch:
             **_model_column(job, rows),
             **job.task.carried_columns(corpus, rows, unchanged),
             **corpus.kept_at(positions),
+            **_marks_of_sources(corpus, rows),
         }
         return Batch(columns, _counts(rows, int(np.count_nonzero(unchanged))))
 
@@ -100,6 +103,19 @@ def _model_column(job: Job, rows: Rows) -> Columns:
     if not job.recipe.uses_model:
         return {}
     return {"model_written": pa.array((rows.marks & MODEL_WRITTEN) > 0)}
+
+
+def _marks_of_sources(corpus: Corpus, rows: Rows) -> Columns:
+    """A row is model-labelled if any of its sources is, and as sure as the least sure of them."""
+    if MODEL_LABELLED not in corpus.kept:
+        return {}
+    sources, firsts = rows.sources.flat()[1], bounds_of(rows.sources.sizes)[:-1]
+    flags = corpus.kept[MODEL_LABELLED].take(sources).fill_null(False)
+    marks = {MODEL_LABELLED: pa.array(np.logical_or.reduceat(np.asarray(flags), firsts))}
+    if CONFIDENCE in corpus.kept and corpus.kept[CONFIDENCE].type == pa.float64():
+        least = np.fmin.reduceat(np.asarray(corpus.kept[CONFIDENCE].take(sources)), firsts)
+        marks[CONFIDENCE] = pa.array(least, mask=np.isnan(least))
+    return marks
 
 
 def _counts(rows: Rows, unchanged: int) -> Counter[str]:

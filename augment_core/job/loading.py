@@ -10,7 +10,7 @@ from augment_core.corpus.mixed import store_as_one_kind
 from augment_core.corpus.store import Corpus
 from augment_core.job.chunking import in_chunks
 from augment_core.readers import raise_problems, read_records
-from augment_core.readers.model import Report
+from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS
@@ -50,6 +50,6 @@ def load_corpus(
         because = f": {report.unusable[0].reason}" if report.unusable else ""
         raise DataError(f"No usable records in {names}{because}.")
     if match:
-        is_output = match in (*settings.keep, *options.schema.roles)
+        is_output = match in (*settings.keep, *options.schema.roles, MODEL_LABELLED)
         corpus = with_match_keys(corpus, match, is_output=is_output)
     return in_chunks(corpus, settings, report) if settings.chunk else corpus

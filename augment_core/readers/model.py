@@ -21,7 +21,10 @@ MOST_SHRUNK = 100
 
 HUB_PREFIX = "hf:"
 STDIN = "-"
-OUR_COLUMNS = ("source_ids", "epoch", "model_written")  # what output rows have besides a task's
+# What marks a row whose labels are a model's. The marks follow the row unasked.
+MODEL_LABELLED, CONFIDENCE = MODEL_MARKS = ("model_labelled", "confidence")
+# What output rows have besides a task's columns.
+OUR_COLUMNS = ("source_ids", "epoch", "model_written", MODEL_LABELLED)
 
 
 class Row(NamedTuple):

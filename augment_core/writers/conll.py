@@ -6,7 +6,7 @@ from typing import Any
 
 from augment_core.base.errors import DataError, Option
 from augment_core.readers.containers.conll import DOCUMENT_MARK
-from augment_core.readers.model import Layout
+from augment_core.readers.model import MODEL_MARKS, Layout
 from augment_core.rows.example import Example
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
@@ -19,7 +19,7 @@ _UNWRITABLE = re.compile(r"[\t\r\n]|^$|^ +[^ ]|[^ ] +$").search
 
 def _prepare(target: Target) -> None:
     corpus = target.corpus
-    if others := [name for name in corpus.kept if name != "comments"]:
+    if others := [name for name in corpus.kept if name not in ("comments", *MODEL_MARKS)]:
         raise DataError(
             "CoNLL has no place for ",
             Option("--keep", others[0]),

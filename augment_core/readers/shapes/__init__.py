@@ -7,6 +7,7 @@ from typing import Any
 from augment_core.base.errors import excerpt
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import (
+    MODEL_LABELLED,
     BadRecordError,
     Record,
     Report,
@@ -58,6 +59,7 @@ def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:
         reading.understood.add(verdict)
     carriers = kept.carriers(reading, shape)
     is_adapted = bool(reading.adapters)
+    reads_labels = reading.options.answers != "ignored"
 
     def parse(value: Any) -> Record:
         row = reading.adapted(value) if is_adapted else value
@@ -66,9 +68,12 @@ def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:
         if has_verdict and row.get(verdict) in _TURNED_DOWN:
             raise UnusableRecordError(f"its annotator's answer was {row[verdict]!r}")
         record = shape.parse(row)
-        if not carriers:
+        # Each row is asked, since a model's rows may follow any number of a person's.
+        has_marks = reads_labels and MODEL_LABELLED in row
+        if not carriers and not has_marks:
             return record
         carried = {name: carry(row) for name, carry in carriers.items()}
+        carried |= kept.model_marks(row) if has_marks else {}
         return record._replace(kept={**record.kept, **carried})
 
     return parse

@@ -1,4 +1,4 @@
-"""The columns that --keep carries, and those that are left out."""
+"""The columns that are carried along with an example, and those that are left out."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -8,7 +8,7 @@ from typing import Any
 from augment_core.base.errors import DataError
 from augment_core.readers import values
 from augment_core.readers.columns import find_name, folded, listing
-from augment_core.readers.model import OUR_COLUMNS, Shape
+from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED, MODEL_MARKS, OUR_COLUMNS, Shape
 from augment_core.readers.shapes.reading import Reading
 
 Carrier = Callable[[dict[str, Any]], Any]
@@ -18,6 +18,7 @@ _POINTER = re.compile(
     r"((.*_)?(start|end|begin)(_?(idx|index|pos|position|char|token))?|.*(span|offset|mention)"
     r"|(from|to)(_id)?|head|tail|child|relation|cluster|arg[12])s?"
 )
+_NO = ("false", "no", "0", "0.0", "", "none", "nan")
 _LOOKED_AT = 20  # items of a list
 
 
@@ -27,7 +28,7 @@ def wanted(reading: Reading, roles: Mapping[str, str]) -> dict[str, str]:
     for name in reading.options.keep:
         if (column := find_name(reading.names, name)) is None:
             raise DataError(f"--keep {name} names no column. {listing(reading.names)}")
-        if roles.get(name) == column:
+        if roles.get(name) == column or name in _marks_in(reading):
             continue  # it is in the output already
         if name in roles or name in OUR_COLUMNS:
             free = f"input_{name}"
@@ -43,11 +44,11 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
     """How to take each whole-row column out of a row. The others are reported as left out."""
     report, columns = reading.report, wanted(reading, shape.columns)
     used = {*shape.columns.values(), *shape.also_reads, *columns.values(), *OUR_COLUMNS}
-    used.update(reading.understood)
+    used.update(reading.understood, _marks_in(reading))
     if reading.source.layout and reading.options.keep_layout:
         columns["comments"] = "comments"
         used.add("comments")
-    if reading.is_our_own and reading.options.keep_sources:
+    if "source_ids" in reading.names and reading.options.keep_sources:
         columns["source_ids"] = "source_ids"
     left_out = [name for name in reading.names if name not in used]
     report.left_out.update(dict.fromkeys(left_out))
@@ -68,6 +69,22 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
         for name, column in columns.items()
         if name not in report.token_columns
     }
+
+
+def model_marks(row: dict[str, Any]) -> dict[str, Any]:
+    """For a row that has MODEL_LABELLED. In a table, its marks stand as text."""
+    if str(row[MODEL_LABELLED]).strip().lower() in _NO:
+        return {MODEL_LABELLED: False}
+    if (confidence := row.get(CONFIDENCE)) in (None, ""):
+        return {MODEL_LABELLED: True}
+    try:
+        return {MODEL_LABELLED: True, CONFIDENCE: float(str(confidence).replace(",", "."))}
+    except ValueError:
+        raise values.wrong(CONFIDENCE, confidence, "a number") from None
+
+
+def _marks_in(reading: Reading) -> tuple[str, ...]:
+    return MODEL_MARKS if MODEL_LABELLED in reading.names else ()
 
 
 def _carrier(column: str, reading: Reading) -> Carrier:

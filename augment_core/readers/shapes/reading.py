@@ -8,7 +8,7 @@ from typing import Any
 
 from augment_core.readers import values
 from augment_core.readers.columns import resolve
-from augment_core.readers.model import BadRecordError, Report, Row, Source
+from augment_core.readers.model import MODEL_LABELLED, BadRecordError, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 
 _HEAD = 100  # rows
@@ -74,7 +74,7 @@ class Reading:
 
     @property
     def is_our_own(self) -> bool:
-        return "source_ids" in self.names
+        return "source_ids" in self.names or MODEL_LABELLED in self.names
 
     def _values(self) -> Iterator[Any]:
         yield from (row.value for row in self._seen[:] if _is_filled(row))

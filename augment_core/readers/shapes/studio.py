@@ -9,7 +9,12 @@ from typing import Any
 from augment_core.base.errors import DataError, excerpt
 from augment_core.readers import cells, values
 from augment_core.readers.columns import STUDIO_MARK, find_name, folded, listing, usual_column
-from augment_core.readers.model import BadRecordError, UnusableRecordError
+from augment_core.readers.model import (
+    MODEL_LABELLED,
+    MODEL_MARKS,
+    BadRecordError,
+    UnusableRecordError,
+)
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.studio_results import (
     Control,
@@ -69,11 +74,20 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
                 named = f" from {result.control!r}" if result.control else ""
                 report.tally("result", f"passed over {{}} of type {result.kind!r}{named}.")
         labels = control.labels(found, report)
-        return {**task, **task["data"], "id": task.get("id"), column: labels}
+        # Label Studio numbers its tasks anew, so those that we wrote go by the id that they had.
+        own_id = task["data"].get("id") if MODEL_LABELLED in task["data"] else task.get("id")
+        return {**_as_annotated({**task, **task["data"]}), "id": own_id, column: labels}
 
     reading.options = replace(options, span_keys={})  # they can only be meant for another input
     reading.understood.update(("data", "annotations", "completions"))
     reading.adapt(flatten, {text_role: field, label_role: column})
+
+
+def _as_annotated(row: dict[str, Any]) -> dict[str, Any]:
+    """Our marks spoke of the prediction, and an annotation is a person's."""
+    if MODEL_LABELLED not in row:
+        return row
+    return {name: cell for name, cell in row.items() if name not in MODEL_MARKS}
 
 
 def _results_if_any(task: dict[str, Any]) -> list[Result]:
@@ -167,4 +181,4 @@ def _flat_row(control: Control, field: str, column: str, mark: str, row: Any) ->
         kinds = [key for key in span if key.endswith("labels")] if isinstance(span, dict) else []
         if kinds and "labels" not in kinds:
             raise unread_type(kinds[0])
-    return {**row, column: control.of_cell(given)}
+    return {**_as_annotated(row), column: control.of_cell(given)}
