@@ -58,7 +58,7 @@ def _edit(rows: Rows, draws: BatchDraws, step: ReadyStep) -> tuple[Indices, Rows
             for example, own_draws in zip(examples, each_row, strict=True)
         ]
     plans = [None if isinstance(result, Example) else result for result in results]
-    changed, made = _rendered(rows, collect(rows, examples, plans), step)
+    changed, made = _rendered(rows, collect(rows, np.arange(len(rows)), examples, plans), step)
     stand_ins = {row: result for row, result in enumerate(results) if isinstance(result, Example)}
     if not stand_ins:
         return changed, made

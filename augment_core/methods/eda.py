@@ -1,8 +1,8 @@
 """EDA's four word operations, kept away from protected spans."""
 
 from augment_core.methods.deletion import deletions
-from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context, Method
+from augment_core.methods.unprotected import free_words
 from augment_core.resources.synonyms import Synonyms
 from augment_core.resources.words import EditableWords, Words
 from augment_core.rows.draws import Draws

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from augment_core.methods.free_words import free_words
 from augment_core.methods.options import one_of
 from augment_core.methods.spec import Context, Method
+from augment_core.methods.unprotected import free_words
 from augment_core.resources.words import EditableWords
 from augment_core.rows.draws import Draws
 from augment_core.rows.example import Example

@@ -9,8 +9,8 @@ from typing import Any
 
 from augment_core.base.errors import RunError, excerpt
 from augment_core.methods.deletion import deletions
-from augment_core.methods.free_words import free_words
 from augment_core.methods.spec import Context
+from augment_core.methods.unprotected import free_words
 from augment_core.resources.sentences import SentencesOnDemand
 from augment_core.rows.draws import Draws
 from augment_core.rows.example import Example, covered, sentences, trimmed

@@ -1,24 +1,36 @@
 """xEDA: masking, deleting, inserting and swapping whole sentences."""
 
-from augment_core.base.ragged import Ragged
+import numpy as np
+
 from augment_core.methods.deletion import deletions
 from augment_core.methods.spec import Context, Method
+from augment_core.methods.unprotected import free_sentences
 from augment_core.resources.partners import Partners
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.tokenizer import MaskToken
 from augment_core.resources.words import EditableWords
 from augment_core.rows.draws import BatchDraws, Draws
 from augment_core.rows.example import Example, sentences, trimmed
-from augment_core.rows.plan import Break, Edit, Kept, Plan, Plans, edited, replace_ranges, whole
-from augment_core.rows.rows import Rows
+from augment_core.rows.plan import (
+    Break,
+    Edit,
+    Kept,
+    Plan,
+    Plans,
+    collect,
+    edited,
+    replace_ranges,
+    whole,
+)
+from augment_core.rows.rows import END, START, Rows
+from augment_core.text.units import Range
 
 
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
     """In each unprotected sentence, with chance alpha, mask every word after a random one."""
-    free = [sentences(example, without=context.protected(example)) for example in rows.examples()]
-    row, ranges = Ragged.from_lists(free, 2).flat()
+    row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
     counts = words.sizes
@@ -31,16 +43,22 @@ def masking(
     return replace_ranges(rows, row[sentence], masked, context[MaskToken].text)
 
 
-def xrd(example: Example, draws: Draws, context: Context, *, alpha: float = 0.5) -> Plan | None:
+def xrd(rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 0.5) -> Plans:
     """With chance alpha, delete one unprotected sentence."""
-    if not draws.chance(alpha):
-        return None
-    protected = context.protected(example)
-    free = sentences(example, without=protected)
-    if not free or free[0] == (0, len(example.text)):
-        return None
-    sentence = trimmed(example, *draws.pick(free))
-    return edited(example, deletions(example.text, [sentence], protected, keep_lines=False))
+    free = free_sentences(rows, context.protected_in(rows))
+    chosen = np.flatnonzero(draws.chance(alpha) & (free.sizes > 0))
+    first = free[chosen].item(0)
+    chosen = chosen[
+        first[:, END] - first[:, START] < rows.lengths[chosen]
+    ]  # or nothing would be left
+    doomed = free[chosen].item(draws[chosen].below(free.sizes[chosen])).tolist()
+
+    def without(example: Example, sentence: Range) -> Plan:
+        ranges, protected = [trimmed(example, *sentence)], context.protected(example)
+        return edited(example, deletions(example.text, ranges, protected, keep_lines=False))
+
+    examples = rows[chosen].examples()
+    return collect(rows, chosen, examples, list(map(without, examples, doomed)))
 
 
 def xri(
@@ -111,7 +129,7 @@ def insertion(example: Example, at: int, piece: Kept, context: Context) -> Edit:
 
 METHODS = (
     Method("masking", masking, "alters", (Sentences, EditableWords, MaskToken), kind="batch edit"),
-    Method("xrd", xrd, "alters", (Sentences,)),
+    Method("xrd", xrd, "alters", (Sentences,), kind="batch edit"),
     Method("xri", xri, "borrows", (Sentences, Partners)),
     Method("simple-xri", simple_xri, "borrows", (Partners,)),
     Method("xrs", xrs, "alters", (Sentences,)),

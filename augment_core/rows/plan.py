@@ -106,13 +106,16 @@ def replace_ranges(rows: Rows, row: Indices, ranges: Indices, text: str) -> Plan
     return Plans(rows.with_examples([new]), own, pieces)
 
 
-def collect(rows: Rows, examples: list[Example], plans: Sequence[Plan | None]) -> Plans:
-    """The plans made for the rows' `examples`, as a batch. None leaves a row out."""
-    own = [row for row, plan in enumerate(plans) if plan is not None]
-    collector = _Collector(rows)
-    ends = [collector.add(plans[row] or (), examples[row], row) for row in own]
-    plan_of_piece = np.repeat(np.arange(len(own)), np.diff([0, *ends]))
-    pieces = Pieces(plan_of_piece, *collector.columns())
+def collect(
+    rows: Rows, chosen: Indices, examples: list[Example], plans: Sequence[Plan | None]
+) -> Plans:
+    """The plans made for the `examples` of the chosen rows, as a batch. None leaves a row out."""
+    collector, own, ends = _Collector(rows), [], [0]
+    for row, example, plan in zip(chosen.tolist(), examples, plans, strict=True):
+        if plan is not None:
+            own.append(row)
+            ends.append(collector.add(plan, example, row))
+    pieces = Pieces(np.repeat(np.arange(len(own)), np.diff(ends)), *collector.columns())
     return Plans(collector.sources(), np.array(own, np.intp), pieces, collector.entity_labels)
 
 
