@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from augment_core.base.errors import RunError
+from augment_core.base.errors import Option, RunError
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -83,7 +83,9 @@ def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, Non
         except (EOFError, OSError):
             raise RunError(
                 "A worker died, perhaps for lack of memory. Run the same command again, "
-                "with fewer --workers if it recurs."
+                "with fewer ",
+                Option("--workers"),
+                " if it recurs.",
             ) from None
         succeeded, result = results.pop(wanted)
         if not succeeded:

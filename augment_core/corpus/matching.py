@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.corpus.store import Corpus
 
 
@@ -29,6 +29,7 @@ def _values(corpus: Corpus, column: str) -> list[Any]:
     if column in corpus.fields:
         return [corpus.fields[column].string(position) for position in positions]
     raise DataError(
-        f"--match cannot go by {column!r}. It needs a value that whole examples share, such as "
-        "their language or their label."
+        Option("--match"),
+        f" cannot go by {column!r}. It needs a value that whole examples share, such as "
+        "their language or their label.",
     )

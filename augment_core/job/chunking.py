@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from augment_core.base.errors import plural
+from augment_core.base.errors import Option, plural
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record, Report
 from augment_core.resources.protection import WordFinder
@@ -34,8 +34,9 @@ def in_chunks(corpus: Corpus, settings: Settings, report: Report) -> Corpus:
         )
     if too_long := sum(not fits(example.text) for example in chunks):
         report.notify(
-            f"--chunk {settings.chunk} is too short for one entity or word in "
-            f"{plural(too_long, 'chunk')}. It was left whole."
+            Option("--chunk", settings.chunk),
+            " is too short for one entity or word in "
+            f"{plural(too_long, 'chunk')}. It was left whole.",
         )
     return chunks
 

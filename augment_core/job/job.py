@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import Message, Option
 from augment_core.base.progress import Progress
 from augment_core.base.ragged import Indices
 from augment_core.corpus.row_ids import RowIds
@@ -29,6 +29,7 @@ from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.tokenizer import Tokenizer
 from augment_core.resources.words import Words
 from augment_core.rows.example import LONGEST_ROW
+from augment_core.rows.render import too_long
 from augment_core.settings import Settings
 from augment_core.tasks import Task
 
@@ -160,10 +161,7 @@ def _refuse_runaway_rows(corpus: Corpus, recipe: Recipe) -> None:
     """The renderer would refuse them too, but only after the work of making them."""
     length = corpus.lengths.mean() * recipe.likely_growth(len(corpus))
     if length > LONGEST_ROW:
-        raise DataError(
-            f"The recipe would make rows about {length:,.0f} long, past the limit of "
-            f"{LONGEST_ROW:,} characters or tokens. Use fewer tiles or steps, or give --max-length."
-        )
+        raise too_long(f"The recipe would make rows about {length:,.0f} long,")
 
 
 def _note_differing_columns(supplies: Supplies) -> None:
@@ -171,8 +169,12 @@ def _note_differing_columns(supplies: Supplies) -> None:
         column = supplies.corpus.kept.get(name)
         if column is not None and any(value != column[0] for value in column):
             supplies.notify(
-                f"Rows take text from partners with another {name!r}, and keep their own value. "
-                f"--match {name} takes partners with the same."
+                Message(
+                    f"Rows take text from partners with another {name!r}, and keep their own "
+                    "value. ",
+                    Option("--match", name),
+                    " takes partners with the same.",
+                )
             )
 
 

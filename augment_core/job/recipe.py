@@ -134,7 +134,7 @@ def _parse_step(
     method = methods[choose("method", name.replace("_", "-"), methods)]
     if reason := method.refusal(task):
         served = ", ".join(other.name for other in methods.values() if not other.refusal(task))
-        raise UsageError(f"{method.name} does not serve {task.name}: {reason}. Try: {served}.")
+        raise UsageError(f"{method.name} does not serve {task.name}: ", reason, f". Try: {served}.")
     if method.crops and task.keeps_whole_text:
         notify(f"For {task.name}, mosaic is concat: a crop could lose what the summary says.")
         method = methods["concat"]

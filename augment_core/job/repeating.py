@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from augment_core import __version__
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers.model import Report
 
 HASH_SUFFIX = "_sha256"
@@ -40,5 +40,7 @@ def check_repeat(recorded: Mapping[str, Any], described: Mapping[str, Any], repo
             fault = f"{path} records another hash for the {what}"
             if not recorded["chose_files"]:
                 flag = f"--{what}" if what in described else "--method"
-                raise DataError(f"{fault}. Restore it, or give {flag} to choose one yourself.")
+                raise DataError(
+                    f"{fault}. Restore it, or give ", Option(flag), " to choose one yourself."
+                )
             report.notify(f"{fault}, so the rows may differ from that run's.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.ragged import Indices
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Report
@@ -22,7 +22,8 @@ def take_sample(corpus: Corpus, settings: Settings, report: Report) -> Corpus:
     size = settings.sample_size(len(corpus))
     if size > len(corpus):
         report.notify(
-            f"--sample {size} is more than the {len(corpus):,} examples, so all are used."
+            Option("--sample", size),
+            f" is more than the {len(corpus):,} examples, so all are used.",
         )
     if size >= len(corpus) and not settings.per_label:
         return corpus
@@ -47,7 +48,7 @@ def _first_of_each_label(
             taken.update(labels)
             chosen.append(position)
     if not chosen:
-        raise DataError(f"--per-label finds no {task.label_noun} in the input.")
+        raise DataError(Option("--per-label"), f" finds no {task.label_noun} in the input.")
     if short := [label for label, count in taken.items() if count < wanted]:
         report.notify(
             f"There are fewer than {wanted} examples of {_listed(short)}, so all of them are used."
@@ -64,8 +65,9 @@ def _note_lost_labels(corpus: Corpus, task: Task, chosen: Indices, report: Repor
 
     if lost := labels_in(range(len(corpus))) - labels_in(chosen.tolist()):
         report.notify(
-            f"The sample has no example of {_listed(lost)}. "
-            f"--per-label takes some of each {task.label_noun}."
+            f"The sample has no example of {_listed(lost)}. ",
+            Option("--per-label"),
+            f" takes some of each {task.label_noun}.",
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
+from augment_core.base import errors
 from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus
 from augment_core.methods.options import OPTIONS, Option
@@ -100,7 +101,10 @@ class Method:
         if self.effect == "edits entities" and task.protect != "all":
             return "it edits entities, which only ner has"
         if self.effect == "borrows" and not task.takes_other_text:
-            return "it joins texts whose labels may differ, unless you give --match label"
+            return errors.Message(
+                "it joins texts whose labels may differ, unless you give ",
+                errors.Option("--match", "label"),
+            )
         if self.effect == "alters" and task.keeps_whole_text:
             return "any part of a document may back its summary, so its text must stay as it is"
         return self.refuses(task) if self.refuses else None

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from augment_core.base.errors import Message, Option
 from augment_core.corpus.store import Corpus
 from augment_core.resources.spec import Supplies
 from augment_core.text.units import as_string
@@ -47,9 +48,12 @@ def guess_language(corpus: Corpus) -> Guess:
 def note_language(supplies: Supplies) -> None:
     """For a resource whose rules are those of --lang."""
     if supplies.settings.lang == "en" and not (guess := guess_language(supplies.corpus)).is_english:
-        flag = f"--lang {guess.code}" if guess.code else "--lang"
         supplies.notify(
-            f"The text does not look English. Give {flag} for its own sentences and stop words."
+            Message(
+                "The text does not look English. Give ",
+                Option("--lang", guess.code),
+                " for its own sentences and stop words.",
+            )
         )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.base.errors import UsageError
+from augment_core.base.errors import Option, UsageError
 from augment_core.corpus.blobs import Blobs, write_blobs
 from augment_core.corpus.store import Corpus
 from augment_core.resources.budget import Budget
@@ -179,8 +179,11 @@ def _refuse_mixed_labels(supplies: Supplies, pools: dict[int, _Pool]) -> None:
     for examples, _ in pools.values():
         if len({frozenset(labels_of(position)) for position in examples}) > 1:
             raise UsageError(
-                f"With --match {supplies.settings.match}, texts with different labels would be "
-                "joined. Give --match label, or a column whose equal values have equal labels."
+                "With ",
+                Option("--match", supplies.settings.match),
+                ", texts with different labels would be joined. Give ",
+                Option("--match", "label"),
+                ", or a column whose equal values have equal labels.",
             )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from augment_core.rows.example import skip_space
-from augment_core.text.language import load_pipeline
+from augment_core.text.language import import_spacy, load_pipeline
 from augment_core.text.units import Text
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
@@ -21,13 +21,11 @@ class Splitter:
     """Finds where each sentence but the first starts."""
 
     def __init__(self, lang: str, model: str | None) -> None:
-        from spacy.pipeline import Sentencizer
-
         self._nlp = load_pipeline(lang, model)
         self._trained = model is not None
         # Only these languages' tokenizers find a full stop that has no space beside it.
         self._leaves_han_unsplit = model is None and lang not in ("zh", "ja")
-        self._stops = frozenset(Sentencizer.default_punct_chars)
+        self._stops = frozenset(import_spacy().pipeline.Sentencizer.default_punct_chars)
         # A class of characters above U+FFFF is searched one by one, so they go in as one range.
         stops = re.escape("".join(sorted(stop for stop in self._stops if stop <= "\uffff")))
         self._ending = re.compile(
@@ -84,6 +82,8 @@ load_splitter = cache(Splitter)
 
 
 def _is_chinese_or_japanese(text: str) -> bool:
+    if text.isascii():
+        return False
     return bool(_WIDE_STOP.search(text)) and len(_HAN_OR_KANA.findall(text)) > len(text) / 5
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.ragged import Indices, Mask, Ragged, bounds_of, expand_ranges
 from augment_core.rows.example import EDITED, LONGEST_ROW, skip_space
 from augment_core.rows.plan import ENDS_SENTENCE, PLAIN, Pieces, Plans, new_text
@@ -19,6 +19,15 @@ Protect = Literal["nothing", "first", "all", "count"]
 
 class BrokenPlanError(AssertionError):
     """A method cut or lost a span that its task protects. Always a bug."""
+
+
+def too_long(what: str) -> DataError:
+    return DataError(
+        f"{what} past the limit of {LONGEST_ROW:,} characters or tokens. "
+        "Use fewer tiles or steps, or give ",
+        Option("--max-length"),
+        ".",
+    )
 
 
 def render(plans: Plans, protect: Protect, *, with_breaks: bool = False) -> Rows:
@@ -67,10 +76,7 @@ class _Layout:
         self.is_own = pieces.source == plans.own[pieces.plan]
         self.in_entity = pieces.role >= 0
         if self.lengths.max(initial=0) > LONGEST_ROW:
-            raise DataError(
-                f"The recipe makes a row past the limit of {LONGEST_ROW:,} characters or tokens. "
-                "Use fewer tiles or steps, or give --max-length."
-            )
+            raise too_long("The recipe makes a row")
 
 
 def _texts(layout: _Layout) -> Objects:

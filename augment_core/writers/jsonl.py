@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from augment_core.base import json_text
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Message, Option
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.writers.spec import Format, Pitfall, Target
 
@@ -18,7 +18,9 @@ def refuse_bytes(target: Target) -> None:
     for name, values in target.corpus.kept.items():
         if re.search(r"\bbinary\b", str(values.type)):
             raise DataError(
-                f"The column {name!r} holds bytes, which only --format arrow and parquet can hold."
+                f"The column {name!r} holds bytes, which only ",
+                Option("--format", "arrow"),
+                " and parquet can hold.",
             )
 
 
@@ -38,8 +40,12 @@ def _count_dates(columns: Columns, target: Target) -> Counter[str]:
 
 def _date_notices(dates: Counter[str], rows: int) -> list[str]:
     return [
-        f"Every value of {name!r} in a file looks like a date, and datasets would load it from "
-        "JSONL as a timestamp. --format arrow or parquet keeps it as text."
+        Message(
+            f"Every value of {name!r} in a file looks like a date, and datasets would load it from "
+            "JSONL as a timestamp. ",
+            Option("--format", "arrow"),
+            " or parquet keeps it as text.",
+        )
         for name, count in dates.items()
         if count == rows
     ]
