@@ -77,31 +77,34 @@ class Settings(ReadSettings):
     )
     method: str = setting(
         "none",
-        "Steps joined by +, such as mosaic or masking+xrd:alpha=0.3. See: textmosaic methods.",
+        "How to augment: a method such as mosaic, or a chain such as masking+xrd:alpha=0.3. "
+        "`textmosaic methods` lists them.",
         COMMON,
         metavar="RECIPE",
     )
     epochs: int = setting(
-        1, "How many fresh variants of the data set.", COMMON, tidy=_count("--epochs", MOST_EPOCHS)
+        1, "How many augmented copies to write.", COMMON, tidy=_count("--epochs", MOST_EPOCHS)
     )
-    seed: int = setting(42, "The same seed gives the same rows.", COMMON, tidy=_seed)
+    seed: int = setting(42, "The same seed gives the same result.", COMMON, tidy=_seed)
     sample: int | str | None = setting(
-        None, "Use a seeded subset, such as 64 or 40%.", ROWS, metavar="SIZE", tidy=_sample
+        None,
+        "Use only a random subset, such as 64 examples or 40%.",
+        ROWS,
+        metavar="SIZE",
+        tidy=_sample,
     )
     per_label: int | None = setting(
         None,
-        "Use a seeded subset with this many examples of each class or entity type.",
+        "Use only K random examples of each class or entity type.",
         ROWS,
         metavar="K",
         tidy=_count("--per-label"),
     )
-    keep_original: bool = setting(False, "Each epoch also holds every example unchanged.", ROWS)
-    shuffle: bool = setting(
-        True, "Each epoch in its own order, or the same rows in input order.", ROWS
-    )
+    keep_original: bool = setting(False, "Also put the original examples in each epoch.", ROWS)
+    shuffle: bool = setting(True, "Shuffle each epoch, or keep the order of the input.", ROWS)
     protect: tuple[str, ...] = setting(
         (),
-        "Words that no method edits: a comma list, a file, or negations.",
+        "Never edit these words. Give them with commas between, or a file of them, or negations.",
         ROWS,
         metavar="WORDS",
         repeats=True,
@@ -111,7 +114,7 @@ class Settings(ReadSettings):
     )
     match: str | None = setting(
         None,
-        "Partners and borrowed text come only from rows with the same value in this column.",
+        "Mix text only between rows that have the same value in this column.",
         ROWS,
         metavar="COLUMN",
     )
@@ -119,7 +122,7 @@ class Settings(ReadSettings):
         (),
         "A Python file or module with methods of your own.",
         ROWS,
-        metavar="FILE_OR_MODULE",
+        metavar="FILE",
         flag="--plugin",
         repeats=True,
         may_name_file=True,
@@ -127,27 +130,28 @@ class Settings(ReadSettings):
     )
     max_length: int | None = setting(
         None,
-        "Longest row, in words or in --tokenizer's tokens.",
+        "Keep augmented rows within N words, or N tokens with --tokenizer.",
         LENGTH,
         tidy=_count("--max-length"),
     )
     chunk: int | None = setting(
         None,
-        "For ner, first cut long texts into examples of at most this many words or tokens.",
+        "For ner, first cut long texts into examples of at most N words or tokens.",
         LENGTH,
         metavar="N",
         tidy=_count("--chunk"),
     )
     tokenizer: str | None = setting(
         None,
-        "Hub name or tokenizer.json; sets the unit of length and the mask.",
+        "Count lengths in this tokenizer's tokens, and use its mask token. "
+        "A Hub name or a tokenizer.json.",
         LENGTH,
         metavar="NAME",
         may_name_file=True,
     )
     lang: str = setting(
         "en",
-        "The text's language, for sentences, stop words and synonyms.",
+        "The language of the text, such as de. It decides how words and sentences are found.",
         LENGTH,
         metavar="CODE",
         tidy=lambda code: code.strip().lower(),

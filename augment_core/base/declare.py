@@ -5,7 +5,7 @@ from dataclasses import MISSING, Field, field, fields
 from typing import Any, NamedTuple
 
 # The headings under which --help lists the settings.
-COMMON = None  # among the main options where a command says so, and otherwise last
+COMMON = None  # among the main options where a command says so, and otherwise next
 ROWS = "Choosing and varying rows"
 LENGTH = "Length and language"
 MODELS = "Language model"

@@ -89,7 +89,7 @@ class ReadSettings:
     task: str = setting(MISSING, "", COMMON)  # `Settings`, which knows the tasks, describes it
     input_format: str | None = setting(
         None,
-        f"One of {', '.join(INPUT_FORMATS)}. Default: by structure.",
+        f"One of {', '.join(INPUT_FORMATS)}. Default: recognised from the content.",
         READING,
         metavar="FORMAT",
         tidy=lambda name: choose("input format", name, INPUT_FORMATS),
@@ -102,7 +102,8 @@ class ReadSettings:
     )
     columns: Mapping[str, str] = setting(
         {},
-        "The column that plays a role: document=body, ner_tags=3, or span_start=KEY in a span.",
+        "Say which column holds what: text=body, or ner_tags=3 in CoNLL. span_start=KEY names "
+        "a key inside a span.",
         READING,
         metavar="ROLE=NAME",
         flag="--column",
@@ -111,28 +112,36 @@ class ReadSettings:
     )
     labels: tuple[str, ...] = setting(
         (),
-        "Names of integer tags from 0: O,B-PER,I-PER or a file.",
+        "The names of numbered labels, from 0: a list such as O,B-PER,I-PER, or a file.",
         READING,
         metavar="NAMES",
         may_name_file=True,
         tidy=_labels,
     )
     label_separator: str | None = setting(
-        None, "A cell holds several classes, joined by this.", READING, metavar="TEXT"
+        None,
+        "Split a label at this text, where one cell holds several classes.",
+        READING,
+        metavar="TEXT",
     )
     keep: tuple[str, ...] = setting(
-        (), "Carry another input column.", READING, metavar="COLUMN", repeats=True, tidy=_keep
+        (),
+        "Copy this input column to the output.",
+        READING,
+        metavar="COLUMN",
+        repeats=True,
+        tidy=_keep,
     )
     on_error: str = setting(
         "fail",
-        "At a bad record: fail or skip.",
+        "What to do at a bad record: fail or skip.",
         READING,
         metavar="CHOICE",
         tidy=lambda name: choose("--on-error choice", name, ("fail", "skip")),
     )
     offsets: str | None = setting(
         None,
-        f"What the input's offsets count: {', '.join(OFFSET_UNITS)}. Default: chars, checked.",
+        f"What the input's offsets count: {', '.join(OFFSET_UNITS)}. Default: chars.",
         READING,
         metavar="UNIT",
         tidy=lambda name: choose(

@@ -11,7 +11,7 @@ from augment_core.output.destination import plan_output
 from textmosaic import terminal
 from textmosaic.commands import module_of
 from textmosaic.config import Config, by_key, parameters_of, read_config
-from textmosaic.help_screen import command_help
+from textmosaic.help_screen import GENERAL, command_help
 from textmosaic.keywords import only_value
 from textmosaic.options import REQUIRED, option
 
@@ -31,6 +31,7 @@ class Command(TyperCommand):
         super().__init__(*arguments, **keywords)
         config, quiet = parameters_of(_common_flags)
         self._setting_names = getattr(self.callback, "setting_names", ())
+        config.rich_help_panel = quiet.rich_help_panel = GENERAL
         self.params += [config, quiet] if self._setting_names else [quiet]
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

@@ -11,8 +11,9 @@ import typer
 
 from augment_core.base.declare import TOPICS
 
-_FLAG_WIDTH = 22
-_OTHERS = "Other options"
+_FLAG_WIDTH = 23
+GENERAL = "General"
+_OWN = "More options"
 _JOB = """\
 textmosaic validate few.conll --task ner
 textmosaic preview few.conll --task ner --method mosaic
@@ -57,12 +58,12 @@ def command_help(command: Any, examples: str, first_flags: Collection[str], *, w
 
 def _by_topic(flags: Iterable[Any]) -> dict[str, list[Any]]:
     """The command's own topics come before those that it shares with other commands."""
-    groups: dict[str, list[Any]] = {}
+    groups: dict[str, list[Any]] = {_OWN: []}
     for one in flags:
-        groups.setdefault(one.rich_help_panel or _OTHERS, []).append(one)
-    last = (*TOPICS, _OTHERS)
+        groups.setdefault(one.rich_help_panel or _OWN, []).append(one)
+    last = (*TOPICS, GENERAL)
     order = [*(topic for topic in groups if topic not in last), *last]
-    return {topic: groups[topic] for topic in order if topic in groups}
+    return {topic: groups[topic] for topic in order if groups.get(topic)}
 
 
 def _name(parameter: Any, annotation: Any) -> str:

@@ -32,7 +32,7 @@ Inputs = Annotated[
     list[str] | None,
     Argument(
         metavar="INPUT",
-        help="Files or folders, read in order as one data set. Default: stdin.",
+        help="Files or folders, read as one data set. Default: stdin.",
     ),
 ]
 Json = Annotated[bool, option("Print the result as JSON.", "--json")]

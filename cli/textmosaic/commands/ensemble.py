@@ -17,12 +17,12 @@ from textmosaic.commands.score import Ranges, id_notices
 from textmosaic.options import option
 from textmosaic.terminal import console, say_json, table, tell, tell_notices
 
-EXAMPLES = """Examples:
-
+EXAMPLES = """
 textmosaic ensemble a.json b.json c.json --strategy vote > merged.json
-
 textmosaic ensemble a-dev.json b-dev.json --strategy adaptive --gold dev.json \
---apply-to test.json --apply a-test.json --apply b-test.json -o merged.json"""
+--apply-to test.json --apply a-test.json --apply b-test.json -o merged.json
+"""
+FIRST_FLAGS = ("--strategy", "--gold", "--output")
 
 
 def ensemble(
@@ -31,7 +31,11 @@ def ensemble(
         Argument(metavar="PREDICTIONS", help="One JSON file of answers by id for each model."),
     ],
     strategy: Annotated[
-        str, option("vote, or adaptive: the best model for each context length.", metavar="NAME")
+        str,
+        option(
+            "vote for the commonest answer, or adaptive for the best model at each length.",
+            metavar="NAME",
+        ),
     ] = "vote",
     gold: Annotated[
         str | None,

@@ -15,11 +15,11 @@ from textmosaic.preview_lines import lay_out
 from textmosaic.preview_terminal import show
 from textmosaic.terminal import progress_bar, tell, tell_notices
 
-EXAMPLES = """Examples:
-
+EXAMPLES = """
 textmosaic preview train.conll --task ner --method mosaic:tiles=4
-
-textmosaic preview train.json --task qa --method masking --rows 10 --html preview.html"""
+textmosaic preview train.json --task qa --method masking --rows 10 --html preview.html
+"""
+FIRST_FLAGS = ("--rows", "--html")
 
 
 @shared.takes_settings(*shared.ALL_SETTINGS, without=["epochs"])
@@ -27,13 +27,14 @@ def preview(
     settings: Settings,
     inputs: shared.Inputs = None,
     rows: Annotated[int, option("How many rows to show.", "--rows", "-n", min=1, max=1000)] = 3,
-    epoch: Annotated[int, option("Which epoch they come from.", min=0, max=2**31 - 1)] = 0,
-    html: Annotated[
-        Path | None, option("Write a self-contained page instead.", metavar="FILE")
-    ] = None,
+    epoch: Annotated[int, option("Which epoch the rows come from.", min=0, max=2**31 - 1)] = 0,
+    html: Annotated[Path | None, option("Write the preview as a web page.", metavar="FILE")] = None,
     full: Annotated[bool, option("Never shorten a long stretch of text.", "--full")] = False,
 ) -> None:
-    """Show the first rows that augment would write, before and after."""
+    """Show a few augmented rows beside their originals.
+
+    They are the first rows that augment would write with the same flags.
+    """
     report = Report()
     inputs = shared.inputs_or_stdin(inputs)
     with progress_bar("Asking the model") as bar:

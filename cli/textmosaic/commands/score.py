@@ -14,13 +14,13 @@ from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.terminal import console, say, say_json, table, tell_notices
 
-EXAMPLES = """Examples:
+EXAMPLES = """
+textmosaic score dev.json predictions.json --task qa
+textmosaic score test.conll predictions.txt --task ner --by-length
+"""
+FIRST_FLAGS = ("--json",)
 
-textmosaic score dev.json predictions.json --task qa --by-length
-
-textmosaic score test.conll predictions.txt --task ner --json"""
-
-Ranges = Annotated[int, option("How many ranges of context length.", min=1, max=100)]
+Ranges = Annotated[int, option("How many ranges of length to use.", min=1, max=100)]
 
 
 @shared.takes_settings(*shared.READ_SETTINGS, "lang", without=["keep"])
@@ -31,12 +31,19 @@ def score(
         Path, Argument(metavar="PREDICTIONS", help="JSON that maps ids to predictions.")
     ],
     by_length: Annotated[
-        bool, option("Also score equally filled ranges of length.", "--by-length")
+        bool,
+        option(
+            "Also score by text length, in ranges that hold equally many examples.", "--by-length"
+        ),
     ] = False,
     ranges: Ranges = scoring.RANGES,
     as_json: shared.Json = False,
 ) -> None:
-    """Score predictions: exact match and F1, entity F1, ROUGE, or accuracy and macro-F1."""
+    """Score predictions against the right labels.
+
+    It gives exact match and F1 for qa, entity F1 for ner, ROUGE for summarization, and accuracy
+    and macro-F1 for classification.
+    """
     report = Report()
     labelled = load_gold([gold], settings.reading, report)
     predicted = load_predictions(predictions, settings.task, labelled)

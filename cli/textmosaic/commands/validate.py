@@ -12,11 +12,11 @@ from augment_core.settings import Settings
 from textmosaic import options as shared
 from textmosaic.terminal import console, is_quiet, say, say_json, table
 
-EXAMPLES = """Examples:
-
+EXAMPLES = """
 textmosaic validate train.json --task qa
-
-textmosaic validate out/"""
+textmosaic validate out/
+"""
+FIRST_FLAGS = ("--task", "--json")
 
 _MOST_LABELS = 40
 
@@ -30,7 +30,11 @@ def validate(
     ] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Check an input or an output folder. Exits with 1 if anything is wrong."""
+    """Check a data set for bad records and labels.
+
+    It shows the format, columns, lengths and labels that it finds, and exits with 1 if anything is
+    wrong. It also checks a folder that augment wrote, which needs no --task.
+    """
     inputs = shared.inputs_or_stdin(inputs)
     if len(inputs) == 1 and is_output_folder(Path(inputs[0])):
         result, show = check_folder(Path(inputs[0])), _say_folder
