@@ -2,10 +2,12 @@
 
 import io
 import os
+import shutil
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +31,29 @@ def atomic_file(path: Path, scratch: Path) -> Iterator[IO[bytes]]:
 def write_atomically(path: Path, parts: Iterable[bytes], scratch: Path) -> None:
     with atomic_file(path, scratch) as file:
         file.writelines(parts)
+
+
+@contextmanager
+def readable_again(inputs: Iterable[Any]) -> Iterator[list[Any]]:
+    """The inputs, with a copy in place of stdin ("-"), a pipe or an iterator."""
+    with ExitStack() as stack:
+
+        def copy_of(stream: IO[bytes], name: str) -> Path:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / name
+            with path.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+            return path
+
+        sources = []
+        for given in inputs:
+            if isinstance(given, Iterator):
+                given = list(given)
+            elif isinstance(given, str) and given == "-":
+                given = copy_of(sys.stdin.buffer, "stdin")
+            elif isinstance(given, str | Path) and Path(given).is_fifo():
+                given = copy_of(stack.enter_context(Path(given).open("rb")), Path(given).name)
+            sources.append(given)
+        yield sources
 
 
 def temporary_file() -> IO[bytes]:

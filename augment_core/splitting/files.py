@@ -1,14 +1,18 @@
 """Writing a split as train, dev and test files in one folder."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from augment_core.base.errors import RunError, TextmosaicError, UsageError, choose
+from augment_core.base.errors import Option, RunError, TextmosaicError, UsageError
 from augment_core.epoch.batches import schema_of
-from augment_core.output.destination import Output, plan_output
+from augment_core.output.destination import plan_output
 from augment_core.output.guard import refuse_inputs
+from augment_core.output.locks import release_and_remove, take_lock
+from augment_core.output.single_file import behind_links
 from augment_core.output.write import write_job
 from augment_core.settings import Settings
 from augment_core.splitting.parts import Size, Split, copying_job, make_split
@@ -29,31 +33,63 @@ def split_to(
     inputs: Iterable[Any],
     settings: Settings,
     held_out: dict[str, Size],
-    group: str | None,
+    columns: Sequence[str],
     folder: Path,
     format_name: str,
     *,
     overwrite: bool,
 ) -> tuple[Split, dict[str, Path]]:
     """The split, and the file of each part."""
-    file_format = FORMATS[choose("format", format_name, FORMATS)]
-    if folder.is_file() or (folder.suffix == file_format.suffix and not folder.is_dir()):
-        raise UsageError(f"-o names the folder for the sets, such as data/, not the file {folder}.")
-    paths = {part: folder / f"{part}{file_format.suffix}" for part in ("train", *held_out)}
-    outputs = {
-        part: plan_output(settings.task, str(path), file_format.name, overwrite=overwrite)
-        for part, path in paths.items()
-    }
+    output = plan_output(settings.task, None, format_name)
+    suffix = output.format.suffix
+    if folder.is_file() or (folder.suffix == suffix and not folder.is_dir()):
+        raise UsageError(
+            Option("-o"), f" names the folder for the sets, such as data/, not the file {folder}."
+        )
+    paths = {part: folder / f"{part}{suffix}" for part in ("train", *held_out)}
     inputs = list(inputs)
-    split = make_split(inputs, settings, held_out, group, keep_layout=file_format.keep_layout)
-    split = _as_the_format_allows(split, file_format)
-    # All is checked before the first file is written, since the parts of two splits overlap.
+    split = make_split(inputs, settings, held_out, columns, keep_layout=output.format.keep_layout)
+    split = _as_the_format_allows(split, output.format)
     refuse_inputs(paths.values(), split.report, [*inputs, *settings.files])
-    _refuse_existing(outputs.values())
-    for part, output in outputs.items():
-        write_job(split.job_of(part), inputs, output, 1, split.report, _NoProgress())
+    with _replacing_together(folder, list(paths.values()), overwrite=overwrite) as drafts:
+        for part, path in paths.items():
+            draft = replace(output, path=drafts / path.name)
+            write_job(split.job_of(part), inputs, draft, 1, split.report, _NoProgress())
     _note_other_parts(split, folder, paths.values())
     return split, paths
+
+
+@contextmanager
+def _replacing_together(folder: Path, paths: list[Path], *, overwrite: bool) -> Iterator[Path]:
+    """A folder for drafts, which take their places only once all are whole.
+
+    The sets of two splits overlap, so an old file must never stand beside a new one.
+    """
+    drafts = folder / ".split.partial"  # a fixed name, so the next run clears a killed one's away
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = take_lock(folder / ".split.lock", folder)
+    try:
+        _refuse_existing(paths, overwrite=overwrite)
+        shutil.rmtree(drafts, ignore_errors=True)
+        yield drafts
+        for path in paths:
+            behind_links(path).unlink(missing_ok=True)
+        for path in paths:
+            shutil.move(drafts / path.name, behind_links(path))
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+        release_and_remove(lock)
+
+
+def _refuse_existing(paths: list[Path], *, overwrite: bool) -> None:
+    for path in filter(Path.exists, paths):
+        if not path.is_file():
+            raise RunError(f"{path} is in the way. Choose another ", Option("-o"), ".")
+        if not overwrite:
+            add = Option("--overwrite", True)
+            raise RunError(
+                f"{path} exists. Add ", add, " to replace it, or choose another ", Option("-o"), "."
+            )
 
 
 def _as_the_format_allows(split: Split, file_format: Format) -> Split:
@@ -79,20 +115,13 @@ def _as_the_format_allows(split: Split, file_format: Format) -> Split:
             split.report.left_out[name] = None
     if corpus.class_labels and file_format.name not in _NAME_THEIR_CLASSES:
         split.report.notify(
-            "The labels are numbers, and these files cannot hold their names. "
-            "Give --labels when you read them, or split with --format parquet."
+            "The labels are numbers, and these files cannot hold their names. Give ",
+            Option("--labels"),
+            " when you read them, or split with ",
+            Option("--format", "parquet"),
+            ".",
         )
     return split._replace(corpus=replace(corpus, kept=kept))
-
-
-def _refuse_existing(outputs: Iterable[Output]) -> None:
-    for output in outputs:
-        if output.path and output.path.is_dir():
-            raise RunError(f"{output.path} is a folder. Choose another -o.")
-        if output.path and output.path.is_file() and not output.overwrite:
-            raise RunError(
-                f"{output.path} exists. Add --overwrite to replace it, or choose another -o."
-            )
 
 
 def _note_other_parts(split: Split, folder: Path, written: Iterable[Path]) -> None:

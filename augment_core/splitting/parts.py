@@ -2,25 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from augment_core.base.errors import DataError, UsageError, excerpt, plural
+from augment_core.base.errors import DataError, Option, UsageError, excerpt, first_few, plural
 from augment_core.corpus.store import Corpus
 from augment_core.job.job import Job, make_job
 from augment_core.job.recipe import load_recipe
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
-from augment_core.splitting.groups import Group, find_groups
+from augment_core.splitting.groups import SOURCES, Group, find_groups
 from augment_core.splitting.reading import load_with_all_columns
 from augment_core.splitting.sides import choose_sides
 from augment_core.tasks import TASKS
 
 DEV_SIZE = "20%"
 _LABELS_NAMED = 8
+_DEV_AND_TEST = (Option("--dev"), " and ", Option("--test"))
 
 Size = int | float  # a count of examples, or a share of them
 
@@ -46,9 +47,9 @@ def copying_job(corpus: Corpus, settings: Settings) -> Job:
 def held_out_sizes(dev: object, test: object) -> dict[str, Size]:
     sizes = {name: _size(name, given) for name, given in (("dev", dev), ("test", test))}
     if not any(sizes.values()):
-        raise UsageError("--dev and --test are both 0, so there is nothing to split off.")
+        raise UsageError(*_DEV_AND_TEST, " are both 0, so there is nothing to split off.")
     if sum(size for size in sizes.values() if isinstance(size, float)) >= 1:
-        raise UsageError("--dev and --test leave nothing to train on. Keep their sum below 100%.")
+        raise UsageError(*_DEV_AND_TEST, " leave nothing to train on. Keep their sum below 100%.")
     return {name: size for name, size in sizes.items() if size}
 
 
@@ -61,7 +62,8 @@ def _size(name: str, given: object) -> Size:
     if re.fullmatch(r"0?\.[0-9]+", text):
         return float(text)
     raise UsageError(
-        f"--{name} takes a count such as 100, or a share such as 20%, not {excerpt(text)}."
+        Option(f"--{name}"),
+        f" takes a count such as 100, or a share such as 20%, not {excerpt(text)}.",
     )
 
 
@@ -69,24 +71,28 @@ def make_split(
     inputs: Iterable[Any],
     settings: Settings,
     held_out: dict[str, Size],
-    group: str | None,
+    columns: Sequence[str],
     *,
     keep_layout: bool = False,
 ) -> Split:
-    corpus, report = load_with_all_columns(inputs, settings, group, keep_layout=keep_layout)
-    task, wanted = TASKS[settings.task], _counts(held_out, len(corpus))
-    groups = find_groups(corpus, task, group)
+    """Rows that share a value in any of the `columns` stay together."""
+    corpus, report = load_with_all_columns(inputs, settings, columns, keep_layout=keep_layout)
+    wanted = _counts(held_out, len(corpus))
+    groups = find_groups(corpus, TASKS[settings.task], columns, report)
+    tied = _what_is_tied(columns, is_augmented=SOURCES in corpus.kept)
     if len(groups) < len(wanted):
         raise DataError(
-            f"The input cannot make {len(wanted)} sets. {_linked(group)} stay together, "
+            f"The input cannot make {len(wanted)} sets. {tied}, "
             f"and that leaves {plural(len(groups), 'group')}."
+            + (" Split first, and then augment the train set." if SOURCES in corpus.kept else "")
         )
     sides = dict(zip(wanted, choose_sides(groups, [*wanted.values()], settings.seed), strict=True))
     positions = {part: side.positions for part, side in sides.items()}
     labels = {part: side.labels for part, side in sides.items()}
-    _note_sizes(positions, wanted, groups, group, report)
+    _note_sizes(positions, wanted, groups, tied, report)
     _note_missing_labels(labels, report)
-    return Split(corpus, settings, report, len(groups), positions, labels)
+    kept = {name: values for name, values in corpus.kept.items() if name != SOURCES}
+    return Split(replace(corpus, kept=kept), settings, report, len(groups), positions, labels)
 
 
 def _counts(held_out: dict[str, Size], examples: int) -> dict[str, int]:
@@ -95,22 +101,23 @@ def _counts(held_out: dict[str, Size], examples: int) -> dict[str, int]:
         for name, size in held_out.items()
     }
     if sum(counts.values()) >= examples:
-        asked = " and ".join(f"{count:,} for --{name}" for name, count in counts.items())
+        asked = " and ".join(f"{count:,} for {name}" for name, count in counts.items())
         raise DataError(
             f"The input has {plural(examples, 'example')}, so {asked} would leave none to train on."
         )
     return {"train": examples - sum(counts.values()), **counts}
 
 
-def _linked(column: str | None) -> str:
-    return "Equal texts" if column is None else f"Equal texts and rows with one {column!r}"
+def _what_is_tied(columns: Sequence[str], *, is_augmented: bool) -> str:
+    shared = ["text", *(["source"] if is_augmented else []), *map(repr, columns)]
+    return f"Rows with the same {' or '.join(shared)} stay together"
 
 
 def _note_sizes(
     positions: dict[str, list[int]],
     wanted: dict[str, int],
     groups: list[Group],
-    column: str | None,
+    tied: str,
     report: Report,
 ) -> None:
     for part, side in positions.items():
@@ -118,7 +125,7 @@ def _note_sizes(
             largest = max(len(group.positions) for group in groups)
             report.notify(
                 f"The {part} set has {plural(len(side), 'example')}, not {wanted[part]:,}. "
-                f"{_linked(column)} stay together, in groups of up to {largest:,}."
+                f"{tied}, in groups of up to {largest:,}."
             )
 
 
@@ -126,7 +133,5 @@ def _note_missing_labels(labels: dict[str, Counter[str]], report: Report) -> Non
     every_label = {label for counts in labels.values() for label in counts}
     for part, counts in labels.items():
         if missing := sorted(every_label - set(counts)):
-            named = ", ".join(map(excerpt, missing[:_LABELS_NAMED]))
-            if len(missing) > _LABELS_NAMED:
-                named += f" and {len(missing) - _LABELS_NAMED:,} more"
+            named = first_few(list(map(excerpt, missing)), most=_LABELS_NAMED)
             report.notify(f"The {part} set has no example of {named}: there are too few to share.")

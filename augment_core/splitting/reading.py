@@ -1,30 +1,35 @@
 """Reading an input with every column that can be carried, since a split replaces its input."""
 
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
+from augment_core.base.files import readable_again
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import load_corpus
-from augment_core.readers.model import STDIN, Report
+from augment_core.readers.columns import find_name
+from augment_core.readers.model import Report
 from augment_core.settings import Settings
+from augment_core.splitting.groups import DOCUMENT, SOURCES
 
 
 def load_with_all_columns(
-    inputs: Iterable[Any], settings: Settings, group: str | None, *, keep_layout: bool
+    inputs: Iterable[Any], settings: Settings, groups: Sequence[str], *, keep_layout: bool = False
 ) -> tuple[Corpus, Report]:
-    """The first reading finds the columns, and a second one carries them."""
-    with _readable_again(inputs) as sources:
+    """The first reading finds the columns, and a second one carries them.
+
+    The corpus also has the `source_ids` of rows that `augment` wrote, which `find_groups` needs.
+    """
+    keep_layout = keep_layout or DOCUMENT in groups
+    with readable_again(inputs) as sources:
 
         def load(*columns: str) -> tuple[Corpus, Report]:
             report, keeping = Report(), replace(settings, keep=(*settings.keep, *columns))
-            return load_corpus(sources, keeping, report, keep_layout=keep_layout), report
+            corpus = load_corpus(
+                sources, keeping, report, keep_layout=keep_layout, keep_sources=True
+            )
+            return corpus, report
 
         def load_if_whole(*columns: str) -> tuple[Corpus, Report] | None:
             try:
@@ -33,11 +38,14 @@ def load_with_all_columns(
                 return None
             return loaded if len(loaded[0]) == len(corpus) else None
 
-        needed = [] if group is None else [group]
+        needed = [name for name in groups if name not in (DOCUMENT, SOURCES)]
         try:
             corpus, report = load(*needed)
-        except DataError as error:  # the user asked for the column with another flag
-            raise DataError(str(error).replace(f"--keep {group} ", f"--group {group} ")) from error
+            if DOCUMENT in groups and find_name(report.left_out, DOCUMENT):
+                needed.append(DOCUMENT)
+                corpus, report = load(*needed)
+        except DataError as error:  # the user asked for these columns with another flag
+            raise DataError(*(_as_group(part, needed) for part in error.message.parts)) from error
         others = [name for name in report.left_out if name not in report.pointers]
         if others and (whole := load_if_whole(*others)):
             return whole
@@ -45,24 +53,6 @@ def load_with_all_columns(
         return load(*needed, *sound) if sound else (corpus, report)
 
 
-@contextmanager
-def _readable_again(inputs: Iterable[Any]) -> Iterator[list[Any]]:
-    """The inputs, with a copy in place of each stream."""
-    with ExitStack() as stack:
-
-        def copy_of(stream: Any, name: str) -> Path:
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / name
-            with path.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
-            return path
-
-        sources = []
-        for given in inputs:
-            if isinstance(given, Iterator):
-                given = list(given)
-            elif isinstance(given, str) and given == STDIN:
-                given = copy_of(sys.stdin.buffer, "stdin")
-            elif isinstance(given, str | Path) and Path(given).is_fifo():
-                given = copy_of(stack.enter_context(Path(given).open("rb")), Path(given).name)
-            sources.append(given)
-        yield sources
+def _as_group(part: str | Option, columns: list[str]) -> str | Option:
+    is_ours = isinstance(part, Option) and part.flag == "--keep" and part.value in columns
+    return Option("--group", part[1]) if is_ours else part

@@ -1,7 +1,7 @@
 """The Python API: the rows that the commands write, without the files."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -65,7 +65,7 @@ def split(
     task: str | None = None,
     dev: int | float | str | None = None,
     test: int | float | str | None = None,
-    group: str | None = None,
+    group: str | Sequence[str] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """The rows of the "train", "dev" and "test" sets. A `datasets.Dataset` gives a `DatasetDict`.
@@ -76,8 +76,9 @@ def split(
         keywords = dict(options, task=task, dev=dev, test=test, group=group)
         values = with_config("split", keywords, _SPLIT_KEYWORDS)
         sizes = held_out_sizes(values.pop("dev", DEV_SIZE), values.pop("test", None))
-        column = str(values.pop("group")) if "group" in values else None
-        made = make_split(as_inputs(data), make_settings(values), sizes, column)
+        given = values.pop("group", [])
+        columns = list(map(str, given if isinstance(given, list | tuple) else [given]))
+        made = make_split(as_inputs(data), make_settings(values), sizes, columns)
         jobs = {part: made.job_of(part) for part in made.positions}
     warn([*reading_notices(made.report), *columns_not_carried(made.report)])
     if not is_from_datasets(data):

@@ -13,6 +13,7 @@ from textmosaic.notices import columns_not_carried, reading_notices
 from textmosaic.options import option
 from textmosaic.terminal import console, is_quiet, say_json, table, tell, tell_notices
 
+FIRST_FLAGS = ("--dev", "--test", "--group", "--format")
 EXAMPLES = """Examples:
 
 textmosaic split intents.csv --task classification --dev 20% --format csv -o data/
@@ -36,7 +37,11 @@ def split(
         str | None, option("The test set's size. Default: no test set.", metavar="SIZE")
     ] = None,
     group: Annotated[
-        str | None, option("Rows with one value here stay together.", metavar="COLUMN")
+        list[str] | None,
+        option(
+            "Keep rows with the same value in this column together. For CoNLL files: document.",
+            metavar="COLUMN",
+        ),
     ] = None,
     format_name: Annotated[
         str, option(f"One of {', '.join(FORMATS)}.", "--format", metavar="FORMAT")
@@ -49,7 +54,7 @@ def split(
         shared.inputs_or_stdin(inputs),
         settings,
         held_out_sizes(dev, test),
-        group,
+        group or [],
         output,
         format_name,
         overwrite=overwrite,
