@@ -50,7 +50,7 @@ def _columns(corpus: Corpus, rows: Rows, unchanged: Mask) -> Columns:
 
 
 def _reference_of(record: Record) -> Any:
-    return record.fields[0]
+    return record.kept.get("summaries") or record.fields[0]
 
 
 TASK = Task(
