@@ -60,7 +60,7 @@ def read_records(
                     report.given_ids[unique] = name
                 yield record if unique is record.id else record._replace(id=unique)
         except DataError as error:
-            raise DataError(f"{file.name}: {error}") from error
+            raise DataError(f"{file.name}: ", error) from error
         position += file.records
         _sum_up(file, options, report)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers import values
 from augment_core.readers.columns import find_name, folded, listing
 from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED, MODEL_MARKS, OUR_COLUMNS, Shape
@@ -27,7 +27,7 @@ def wanted(reading: Reading, roles: Mapping[str, str]) -> dict[str, str]:
     columns = {}
     for name in reading.options.keep:
         if (column := find_name(reading.names, name)) is None:
-            raise DataError(f"--keep {name} names no column. {listing(reading.names)}")
+            raise DataError(Option("--keep", name), f" names no column. {listing(reading.names)}")
         if roles.get(name) == column or name in _marks_in(reading):
             continue  # it is in the output already
         if name in roles or name in OUR_COLUMNS:
