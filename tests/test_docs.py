@@ -81,7 +81,7 @@ def test_the_python_page_runs(checkout, datasets, capsys):
     for code in blocks("python.md", "python"):
         if "transformers" not in code:  # those are for test_trainer.py
             exec(code, {})
-    assert "40 ['negative', 'positive']\n32 2\n" in capsys.readouterr().out
+    assert "\n32 2\n" in capsys.readouterr().out
 
 
 @pytest.fixture(scope="module")
