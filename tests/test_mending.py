@@ -45,8 +45,10 @@ def test_datasets_does_not_serve_a_replaced_run_from_its_cache(
         assert datasets.load_dataset(out, "epoch-000", split="train").to_list() == rows[:18]
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("name", ["manifest.json", "README.md"])
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [*(("manifest.json", one) for one in DAMAGE), ("README.md", "empty"), ("README.md", "zeros")],
+)
 @pytest.mark.parametrize("file_format", ["arrow", "squad"])
 def test_damage_fails_validate_and_a_rerun_mends_it(file_format, name, damage, cli, tmp_path):
     command = (*RUN, "--format", file_format, "-o", tmp_path)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from augment_core.output.locks import is_held
+from augment_core.output.single_file import is_held
 from support import COMMAND, SAMPLES, files_in, read_jsonl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's links and pipes")

@@ -5,7 +5,7 @@ People add to a card, so it is mended rather than replaced: their words and keys
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +14,37 @@ import pyarrow as pa
 import yaml
 
 from augment_core.base import manifest
-from augment_core.output.features import features_of
 from augment_core.writers import FORMATS
 
 Manifest = Mapping[str, Any]
 Header = dict[str, Any]  # the card's front matter
 
 _FRONT_MATTER = re.compile(r"\s*---\r?\n(.*?)\r?\n---(?:\r?\n){0,2}", re.DOTALL)
+_DTYPES = {"double": "float64", "float": "float32", "halffloat": "float16", "date32[day]": "date32"}
+_AUGMENTED = (
+    "# Augmented training data\n\nMade with textmosaic. Each epoch is a fresh variant of the "
+    "input, whose licence still applies."
+)
+_LABELLED = (
+    "# Model-labelled data\n\nMade with textmosaic. A model gave these labels, and no person "
+    "checked them. The input's licence still applies, and the model's may too."
+)
 
 
 def card_fault(folder: Path, written: Manifest) -> str | None:
     """What is wrong with a folder's card, to follow its name in a message. Edits are no fault."""
-    if not (folder / manifest.CARD).is_file():
-        return "is missing"
-    card = _read(folder)
-    header, body = _split(card)
-    if not card or _is_cut(body, _body(written)):
-        return "is empty, cut off or not text"
-    if _is_loadable(written) and not _declares(header, _configs(written)):
+    if not (card := _read(folder)):
+        return "is missing or empty"
+    if _is_loadable(written) and not _declares(_split(card)[0], _configs(written)):
         return "does not declare the epochs, so load_dataset cannot open them"
     return None
 
 
 def mended_card(folder: Path, written: Manifest, schema: pa.Schema) -> bytes:
-    """The card that the folder should have: ours, with whatever was added to the one there."""
-    our_header, our_body = _header(written, schema), _body(written)
-    card = _read(folder)
-    header, body = _split(card)
-    if _is_cut(body, our_body) or _is_cut_header(card):
-        body = our_body
-    elif card_fault(folder, written) is None and _hashes(header) >= _hashes(our_header):
+    """The card that the folder should have: our configs, and the rest of the one that is there."""
+    our_header = _header(written, schema)
+    header, body = _split(_read(folder) or _body(written))
+    if card_fault(folder, written) is None and _hashes(header) >= _hashes(our_header):
         return (folder / manifest.CARD).read_bytes()
     for key, ours in our_header.items():
         names = [entry["config_name"] for entry in ours]
@@ -56,11 +57,9 @@ def mended_card(folder: Path, written: Manifest, schema: pa.Schema) -> bytes:
 
 
 def _read(folder: Path) -> str:
-    """The card's text, or "" if it has none. A crash can leave zeros or noise in a file."""
+    """The card's text, or "" if it has none. A power cut can leave only zeros in a file."""
     path = folder / manifest.CARD
-    text = path.read_bytes().decode("utf-8-sig", "replace") if path.is_file() else ""
-    is_noise = "\0" in text or ("\N{REPLACEMENT CHARACTER}" in text and "textmosaic" not in text)
-    return "" if is_noise else text
+    return path.read_bytes().strip(b"\0").decode("utf-8-sig", "replace") if path.is_file() else ""
 
 
 def _split(card: str) -> tuple[Header, str]:
@@ -73,17 +72,6 @@ def _split(card: str) -> tuple[Header, str]:
         if isinstance(header, dict):
             return header, card[found.end() :]
     return {}, card
-
-
-def _is_cut(body: str, our_body: str) -> bool:
-    body = body.strip().removesuffix("\N{REPLACEMENT CHARACTER}")  # half of a character
-    return body != our_body.strip() and our_body.startswith(body)
-
-
-def _is_cut_header(card: str) -> bool:
-    start = "---\nconfigs:\n"
-    opens_as_ours = card.startswith(start) or start.startswith(card)
-    return opens_as_ours and not _FRONT_MATTER.match(card) and "\n\n" not in card
 
 
 def _entries(header: Header, key: str) -> list[dict[str, Any]]:
@@ -120,7 +108,7 @@ def _header(written: Manifest, schema: pa.Schema) -> Header:
     if not _is_loadable(written):
         return {}
     file_format = FORMATS[written["settings"]["format"]]
-    features = features_of(schema, written["class_labels"], from_json=not file_format.is_binary)
+    features = _features(schema, written["class_labels"], from_json=not file_format.is_binary)
     configs = []
     for name, shards in _configs(written).items():
         epochs = dict.fromkeys(shard["path"].partition("/")[0] for shard in shards)
@@ -139,15 +127,46 @@ def _header(written: Manifest, schema: pa.Schema) -> Header:
     return {"configs": configs, "dataset_info": infos}
 
 
+def _features(
+    schema: pa.Schema, class_labels: Mapping[str, Sequence[str]], *, from_json: bool
+) -> list[dict[str, Any]]:
+    """Arrow's types as a card declares them."""
+    return [
+        {"name": field.name, **_feature(field.type, class_labels.get(field.name, ()), from_json)}
+        for field in schema
+    ]
+
+
+def _feature(kind: pa.DataType, class_names: Sequence[str], from_json: bool) -> dict[str, Any]:
+    if pa.types.is_struct(kind):
+        return {"struct": _features(pa.schema(kind), {}, from_json=from_json)}
+    if pa.types.is_list(kind):
+        inner = _feature(kind.value_type, class_names, from_json)
+        return {"list": inner.get("dtype") or inner.get("struct") or inner}
+    if class_names:
+        names = {str(number): name for number, name in enumerate(class_names)}
+        return {"dtype": {"class_label": {"names": names}}}
+    # `datasets` parses dates and decimals from JSON's strings, but these it must take as text.
+    if from_json and (pa.types.is_time(kind) or pa.types.is_duration(kind)):
+        return {"dtype": "string"}
+    if isinstance(kind, pa.BaseExtensionType):  # a UUID, which `datasets` has no type for
+        return {"dtype": "string" if from_json else "binary"}
+    return {"dtype": _DTYPES.get(str(kind), str(kind))}
+
+
 def _body(written: Manifest) -> str:
     settings, counts = written["settings"], written["counts"]
     facts = {
         "inputs": ", ".join(file["name"] for file in written["inputs"]),
-        **{key: settings.get(key) for key in ("task", "method", "seed", "epochs")},
+        **{key: settings.get(key) for key in ("task", "method", "model", "seed", "epochs")},
         **{key: counts.get(key) for key in ("examples", "rows", "unchanged")},
     }
     # Indented lines are code to Markdown, and escaping keeps each on its line.
-    table = "".join(f"    {key + ':':<11}{_one_line(value)}\n" for key, value in facts.items())
+    table = "".join(
+        f"    {key + ':':<11}{_one_line(value)}\n"
+        for key, value in facts.items()
+        if value is not None
+    )
     if _is_loadable(written):
         usage = (
             "```python\nfrom datasets import load_dataset\n\n"
@@ -157,9 +176,8 @@ def _body(written: Manifest) -> str:
     else:
         usage = f"Each epoch's folder holds its shards in the {settings['format']} format.\n"
     return (
-        "# Augmented training data\n\nMade with textmosaic. Each epoch is a fresh variant "
-        f"of the input, whose licence still applies.\n\n{table}\n{_about_models(written)}{usage}\n"
-        "`manifest.json` has the full settings and each shard's hash.\n"
+        f"{_LABELLED if settings.get('model') else _AUGMENTED}\n\n{table}\n{_about_models(written)}"
+        f"{usage}\n`manifest.json` has the full settings and each shard's hash.\n"
     )
 
 

@@ -16,9 +16,14 @@ from filelock import BaseFileLock, FileLock
 
 from augment_core.base import manifest
 from augment_core.base.files import write_atomically
-from augment_core.output.locks import busy, is_held, release_and_remove, take_lock
 from augment_core.output.shards import ShardStore
-from augment_core.output.single_file import behind_links
+from augment_core.output.single_file import (
+    behind_links,
+    busy,
+    is_held,
+    release_and_remove,
+    take_lock,
+)
 
 _GATE_ATTEMPTS = 100
 

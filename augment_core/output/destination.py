@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from augment_core.base.errors import UsageError, choose
+from augment_core.base.errors import Message, Option, UsageError, choose
 from augment_core.output.single_file import is_pipe_or_device
 from augment_core.writers import FORMATS, Format
 
 SHARD_SIZE = 20_000
+_RANK = Option("--rank")
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -47,7 +48,10 @@ def plan_output(
 ) -> Output:
     chosen = FORMATS[choose("format", format_name, FORMATS)] if format_name else None
     if chosen and task not in chosen.tasks:
-        raise UsageError(f"--format {chosen.name} is for --task {' or '.join(chosen.tasks)}.")
+        tasks = Message(Option("--task", chosen.tasks[0])) + "".join(
+            f" or {name}" for name in chosen.tasks[1:]
+        )
+        raise UsageError(Option("--format", chosen.name), " is for ", tasks, ".")
     path = None if target in (None, "-") else Path(target or ".")
     by_name, compression = _read_name(path.name if path else "")
     is_folder = False
@@ -58,12 +62,24 @@ def plan_output(
         chosen = _suiting(by_name, chosen, task, str(target))
 
     if shard_size < 1:
-        raise UsageError("--shard-size must be at least 1.")
+        raise UsageError(Option("--shard-size"), " must be at least 1.")
     is_array_job = rank is not None and world_size is not None and 0 <= rank < world_size
     if not is_array_job and (rank, world_size) != (None, None):
-        raise UsageError("--rank and --world-size go together. Ranks run from 0 to the size - 1.")
+        raise UsageError(
+            _RANK,
+            " and ",
+            Option("--world-size"),
+            " go together. Ranks run from 0 to the size - 1.",
+        )
     if (ray or world_size) and not is_folder:
-        raise UsageError("--rank and --ray share out the shards of a folder. Give -o FOLDER.")
+        raise UsageError(
+            _RANK,
+            " and ",
+            Option("--ray"),
+            " share out the shards of a folder. Give ",
+            Option("-o", "FOLDER"),
+            ".",
+        )
     return Output(
         format=chosen or FORMATS["arrow" if is_folder else "jsonl"],
         path=path,
@@ -89,8 +105,9 @@ def _suiting(by_name: list[Format], chosen: Format | None, task: str, target: st
     for file_format in by_name:
         if task in file_format.tasks and chosen in (None, file_format):
             return file_format
-    flag = f"--format {chosen.name}" if chosen else f"--task {task}"
+    flag = Option("--format", chosen.name) if chosen else Option("--task", task)
     raise UsageError(
-        f"The name {target} does not suit {flag}. "
-        f"End it in {(chosen or FORMATS['jsonl']).suffix}, or in / for a folder."
+        f"The name {target} does not suit ",
+        flag,
+        f". End it in {(chosen or FORMATS['jsonl']).suffix}, or in / for a folder.",
     )

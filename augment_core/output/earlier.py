@@ -9,8 +9,9 @@ import orjson
 
 from augment_core.base import manifest
 from augment_core.base.declare import declared, default_of
-from augment_core.output.export import Export, Shard
+from augment_core.output.shards import Export
 from augment_core.output.signature import SIGNED, as_stored
+from augment_core.output.source import Shard
 from augment_core.settings import Settings
 
 

@@ -11,16 +11,16 @@ from augment_core.base.errors import RunError
 from augment_core.base.files import write_atomically
 from augment_core.base.pool import parallel_map
 from augment_core.base.progress import Progress
-from augment_core.epoch.batches import COUNTS
 from augment_core.output.card import card_fault, mended_card
 from augment_core.output.claim import Claim
 from augment_core.output.cluster import ray_map
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.earlier import Earlier, difference, find_earlier, has_the_same_rows
-from augment_core.output.export import Export, Shard
 from augment_core.output.guard import refuse_inputs
-from augment_core.output.shards import Receipt, ShardStore, make_shard
+from augment_core.output.shards import Export, Receipt, ShardStore, make_shard
 from augment_core.output.signature import extra_files, sign, skipped_lines, whole_manifest
+from augment_core.output.single_file import OUTPUT, OVERWRITE, in_the_way
+from augment_core.output.source import Shard, cut
 from augment_core.readers.model import Report
 
 
@@ -41,14 +41,17 @@ def write_folder(
     export: Export,
     output: Output,
     protected: list[Any],
-    workers: int,
     report: Report,
     progress: Progress,
 ) -> Outcome:
     assert output.path
     if output.path.exists() and not output.path.is_dir():
-        raise RunError(f"{output.path} is a file. Give -o a folder, or a name such as train.jsonl.")
-    shards = {export.path_of(shard): shard for shard in export.shards(output.shard_size)}
+        raise RunError(
+            f"{output.path} is a file. Give ", OUTPUT, " a folder, or a name such as train.jsonl."
+        )
+    shards = {
+        export.path_of(shard): shard for shard in cut(export.source.epoch_sizes, output.shard_size)
+    }
     own_paths = list(shards)[output.rank :: output.world_size]
     run = _Run(export, output, report, sign(export, report, output.shard_size), shards, own_paths)
 
@@ -58,25 +61,34 @@ def write_folder(
             earlier = find_earlier(claim.folder, claim.run_file)
             _refuse_to_destroy(claim.folder, run, earlier, protected)
             if earlier and (finished := _take_over(claim, run, earlier)):
-                return _outcome(finished, report, reused=len(own_paths), awaited=0)
+                return _outcome(run, finished, reused=len(own_paths), awaited=0)
             claim.begin(run.signature, run.files)
 
         todo = [shards[path] for path in own_paths if not store.verify(path)]
-        progress.start(sum(shard.rows for shard in todo))
-        if output.ray:
-            made = ray_map(make_shard, (export, store), todo, output.ray)
-        else:
-            made = parallel_map(make_shard, (export, store), todo, workers)
-        with closing(made):
-            for receipt in made:
-                progress.advance(receipt["rows"])
+        _make(run, store, todo, progress)
 
         with claim.gate():
             receipts = [found for path in shards if (found := store.receipt(path))]
             awaited = len(shards) - len(receipts)
             if not awaited:
                 _finish(store, run, receipts)
-    return _outcome(receipts, report, reused=len(own_paths) - len(todo), awaited=awaited)
+    return _outcome(run, receipts, reused=len(own_paths) - len(todo), awaited=awaited)
+
+
+def _make(run: _Run, store: ShardStore, todo: list[Shard], progress: Progress) -> None:
+    shared, source = (run.export, store), run.export.source
+    progress.start(sum(shard.rows for shard in todo))
+    if run.output.ray:
+        made = ray_map(make_shard, shared, todo, run.output.ray, can_use_gpu=source.can_use_gpu)
+    elif (workers := min(source.workers(), len(todo))) > 1:
+        made = parallel_map(make_shard, shared, todo, workers)
+    else:
+        for shard in todo:  # in this process, progress shows within a shard too
+            make_shard(shared, shard, progress)
+        return
+    with closing(made):
+        for receipt in made:
+            progress.advance(run.shards[receipt["path"]].rows)
 
 
 def _refuse_to_destroy(
@@ -86,12 +98,15 @@ def _refuse_to_destroy(
     needed = {folder / name for name in (*run.files, manifest.NAME)}
     ours = {folder / name for name in (*earlier.files, manifest.NAME)} if earlier else set()
     refuse_inputs(sorted(needed | ours), run.report, protected)
-    in_the_way = set(filter(os.path.lexists, needed))
-    in_the_way.update(folder.glob(f"epoch-*/shard-*{run.export.format.suffix}"))
-    if strangers := sorted(in_the_way - ours):
+    taken = set(filter(os.path.lexists, needed))
+    taken.update(folder.glob(f"epoch-*/shard-*{run.export.format.suffix}"))
+    if strangers := sorted(taken - ours):
         raise RunError(
-            f"{strangers[0]} is in the way, and no manifest lists it as textmosaic's, so not even "
-            "--overwrite replaces it. Move it, or choose another -o."
+            f"{strangers[0]} is in the way, and no manifest lists it as textmosaic's, so not even ",
+            OVERWRITE,
+            " replaces it. Move it, or choose another ",
+            OUTPUT,
+            ".",
         )
 
 
@@ -140,8 +155,9 @@ def _adopt(claim: Claim, run: _Run, earlier: Earlier) -> list[Receipt] | None:
             _write_card(claim.store, run, finished)
         versions = ", ".join(f"{name} {number}" for name, number in finished["versions"].items())
         run.report.notify(
-            f"{folder} is whole, and stays as it was written with {versions}. "
-            "--overwrite makes it anew."
+            f"{folder} is whole, and stays as it was written with {versions}. ",
+            OVERWRITE,
+            " makes it anew.",
         )
         return list(finished["shards"])
     # Array jobs of two versions would take the folder from each other in turn.
@@ -154,9 +170,7 @@ def _adopt(claim: Claim, run: _Run, earlier: Earlier) -> list[Receipt] | None:
 
 
 def _needs_overwrite(folder: Path, cause: str) -> RunError:
-    return RunError(
-        f"{folder} holds a run with {cause}. Add --overwrite to replace it, or choose another -o."
-    )
+    return in_the_way(f"{folder} holds a run with {cause}")
 
 
 def _finish(store: ShardStore, run: _Run, receipts: list[Receipt]) -> None:
@@ -178,10 +192,10 @@ def _write_if_changed(store: ShardStore, name: str, content: bytes) -> None:
         write_atomically(path, [content], store.scratch)
 
 
-def _outcome(receipts: list[Receipt], report: Report, *, reused: int, awaited: int) -> Outcome:
+def _outcome(run: _Run, receipts: list[Receipt], *, reused: int, awaited: int) -> Outcome:
     counts: Counter[str] = Counter()
     for receipt in receipts:  # those of an earlier release may lack a key
-        counts.update({name: receipt.get(name, 0) for name in COUNTS})
+        counts.update({name: receipt.get(name, 0) for name in run.export.source.counted})
         for notice in receipt.get("notices", ()):
-            report.notify(notice)
+            run.report.notify(notice)
     return Outcome(counts, len(receipts), reused, awaited)

@@ -1,7 +1,10 @@
-"""Making one shard. The process pool, array jobs and Ray all call `make_shard`."""
+"""Rows in a format, and making one shard of them. The pool, ranks and Ray call `make_shard`."""
 
 import hashlib
 import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -9,10 +12,52 @@ import orjson
 
 from augment_core.base import manifest
 from augment_core.base.files import atomic_file, write_atomically
-from augment_core.epoch.batches import COUNTS
-from augment_core.output.export import Export, Shard
+from augment_core.base.progress import Progress
+from augment_core.output.source import RowSource, Shard
+from augment_core.writers import Format, Target
 
 Receipt = dict[str, Any]  # a shard's entry in the manifest
+
+
+@dataclass
+class Tally:
+    """What has been written to one file."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    at_risk: Counter[str] = field(default_factory=Counter)  # cells in the format's pitfall
+
+    def add(self, other: "Tally") -> None:
+        self.counts += other.counts
+        self.at_risk += other.at_risk
+
+
+class Export(NamedTuple):
+    source: RowSource
+    format: Format
+    target: Target
+
+    def path_of(self, shard: Shard) -> str:
+        return f"epoch-{shard.epoch:03}/shard-{shard.number:05}{self.format.suffix}"
+
+    def chunks(self, shard: Shard, tally: Tally, progress: Progress | None = None) -> Iterator[Any]:
+        for columns, counts in self.source.batches(shard.epoch, shard.start, shard.stop):
+            tally.counts += counts
+            if progress:
+                progress.advance(counts["rows"] + counts["left_out"])
+            if not counts["rows"]:
+                continue
+            if self.format.pitfall:
+                tally.at_risk += self.format.pitfall.cells_at_risk(columns, self.target)
+            yield self.format.encode(columns, self.target)
+
+    def write(self, shard: Shard, sink: IO[bytes], progress: Progress | None = None) -> Tally:
+        tally = Tally()
+        self.format.write(sink, self.chunks(shard, tally, progress), self.target)
+        return tally
+
+    def notices(self, tally: Tally) -> list[str]:
+        pitfall = self.format.pitfall
+        return pitfall.notices(tally.at_risk, tally.counts["rows"]) if pitfall else []
 
 
 class ShardStore(NamedTuple):
@@ -44,19 +89,21 @@ class ShardStore(NamedTuple):
         return self.receipts / path.replace("/", ".")
 
 
-def make_shard(run: tuple[Export, ShardStore], shard: Shard) -> Receipt:
+def make_shard(
+    run: tuple[Export, ShardStore], shard: Shard, progress: Progress | None = None
+) -> Receipt:
     export, store = run
     path = export.path_of(shard)
     (store.folder / path).parent.mkdir(exist_ok=True)
     with atomic_file(store.folder / path, store.scratch) as file:
         sink = _HashingSink(file)
-        tally = export.write(shard, sink)  # type: ignore[arg-type]
+        tally = export.write(shard, sink, progress)  # type: ignore[arg-type]
     receipt = {
         "path": path,
         "epoch": shard.epoch,
         "bytes": sink.tell(),
         "sha256": sink.digest.hexdigest(),
-        **{name: tally.counts[name] for name in COUNTS},
+        **{name: tally.counts[name] for name in export.source.counted},
         "notices": export.notices(tally),
     }
     store.save_receipt(receipt)

@@ -10,10 +10,7 @@ import orjson
 
 from augment_core import __version__
 from augment_core.base import json_text, manifest
-from augment_core.epoch.batches import COUNTS
-from augment_core.job.job import Job
-from augment_core.output.export import Export
-from augment_core.output.shards import Receipt
+from augment_core.output.shards import Export, Receipt
 from augment_core.readers.model import HUB_PREFIX, Problem, Report
 
 # The manifest's keys that make up the signature.
@@ -22,10 +19,8 @@ SIGNED = ("tool", "format_version", "versions", "settings", "inputs")
 
 def sign(export: Export, report: Report, shard_size: int) -> dict[str, Any]:
     """All that decides a folder's bytes. Two runs with one signature are one run."""
-    job, file_format = export.job, export.format
-    libraries = ["orjson", "pyarrow", "spacy"]
-    if job.settings.tokenizer:
-        libraries.append("tokenizers")
+    source, file_format = export.source, export.format
+    libraries = ["orjson", "pyarrow", "spacy", *source.libraries]
     signature = {
         "tool": "textmosaic",
         "format_version": manifest.FORMAT_VERSION,
@@ -33,7 +28,7 @@ def sign(export: Export, report: Report, shard_size: int) -> dict[str, Any]:
             "textmosaic": __version__,
             **{name: metadata.version(name) for name in libraries},
         },
-        "settings": {**job.describe(), "format": file_format.name, "shard_size": shard_size},
+        "settings": {**source.describe(), "format": file_format.name, "shard_size": shard_size},
         "inputs": [
             {"name": bare_name(file.name), "sha256": file.sha256, "records": file.records}
             for file in report.files
@@ -48,9 +43,9 @@ def as_stored(values: dict[str, Any]) -> dict[str, Any]:
     return stored
 
 
-def input_counts(job: Job, report: Report) -> dict[str, int]:
+def input_counts(examples: int, report: Report) -> dict[str, int]:
     return {
-        "examples": len(job.corpus),
+        "examples": examples,
         "skipped": len(report.problems),
         "unusable": len(report.unusable),
         "repaired": report.repaired,
@@ -67,11 +62,12 @@ def extra_files(report: Report) -> list[str]:
 def whole_manifest(
     signed: dict[str, Any], export: Export, report: Report, receipts: list[Receipt]
 ) -> dict[str, Any]:
-    totals = {name: sum(receipt.get(name, 0) for receipt in receipts) for name in COUNTS}
+    source = export.source
+    totals = {name: sum(receipt.get(name, 0) for receipt in receipts) for name in source.counted}
     return {
         **signed,
-        "counts": {**input_counts(export.job, report), **totals},
-        "class_labels": export.job.corpus.class_labels,
+        "counts": {**input_counts(source.examples, report), **totals},
+        "class_labels": source.corpus.class_labels,
         "columns": _roles(export),
         "files": extra_files(report),
         "shards": receipts,
@@ -80,7 +76,7 @@ def whole_manifest(
 
 def _roles(export: Export) -> dict[str, str]:
     """The columns that a reader of the shards could not find by their names."""
-    form = export.job.corpus.class_form
+    form = export.source.corpus.class_form
     if form.kind == "columns":
         return {"label": ",".join(form.columns)}
     return export.format.roles(export.target) if export.format.roles else {}

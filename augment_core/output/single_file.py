@@ -1,14 +1,19 @@
-"""Opening the one file that a command writes."""
+"""Opening the one file that a command writes, and the locks that keep a second run from it."""
 
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from augment_core.base.errors import RunError
-from augment_core.output.locks import release_and_remove, take_lock
+from filelock import BaseFileLock, FileLock, Timeout
+
+from augment_core.base.errors import Option, RunError
+
+OUTPUT, OVERWRITE = Option("-o"), Option("--overwrite", True)
+# A killed run's workers take a moment to go, and hold its lock until then.
+_PATIENCE = 2.0
 
 
 def is_pipe_or_device(path: Path) -> bool:
@@ -43,7 +48,7 @@ def open_output(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
     lock = take_lock(final.with_name(f".{final.name}.lock"), path)
     try:
         if final.exists() and not overwrite:
-            raise RunError(f"{path} exists. Add --overwrite to replace it, or choose another -o.")
+            raise in_the_way(f"{path} exists")
         partial.unlink(missing_ok=True)
         with partial.open("xb") as file:
             yield file
@@ -51,3 +56,43 @@ def open_output(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
     finally:
         partial.unlink(missing_ok=True)
         release_and_remove(lock)
+
+
+def in_the_way(what: str) -> RunError:
+    return RunError(f"{what}. Add ", OVERWRITE, " to replace it, or choose another ", OUTPUT, ".")
+
+
+def take_lock(lock_file: Path, output: Path) -> BaseFileLock:
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(timeout=_PATIENCE)
+    except Timeout:
+        raise busy(output) from None
+    return lock
+
+
+def busy(output: Path) -> RunError:
+    return RunError(
+        f"Another run is writing to {output}. Wait for it, or choose another ", OUTPUT, "."
+    )
+
+
+def is_held(lock_file: Path) -> bool:
+    try:
+        with FileLock(lock_file, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def release_and_remove(lock: BaseFileLock) -> None:
+    path = Path(lock.lock_file)
+    try:
+        path.unlink(missing_ok=True)  # while it is held, or it might be the next holder's by then
+    except PermissionError:
+        # Windows removes no open file. For the same reason, no later holder can lose this one.
+        lock.release()
+        with suppress(OSError):
+            path.unlink()
+    finally:
+        lock.release()

@@ -1,62 +1,40 @@
-"""A whole `augment` run, from inputs to written rows."""
+"""Writing a source's rows: to a folder of shards, or as one stream to stdout or a file."""
 
 import errno
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import IO, Any
 
-from augment_core.base.errors import RunError, UsageError
-from augment_core.base.pool import workers_for
+from xopen import xopen
+
+from augment_core.base.errors import RunError
+from augment_core.base.pool import parallel_map
 from augment_core.base.progress import Progress
-from augment_core.epoch.batches import epoch_size, schema_of
-from augment_core.job.job import Job, prepare
 from augment_core.output.destination import Outcome, Output
-from augment_core.output.export import Export
 from augment_core.output.folder import write_folder
 from augment_core.output.guard import refuse_inputs
-from augment_core.output.stream import write_stream
+from augment_core.output.shards import Export, Tally
+from augment_core.output.single_file import open_output
+from augment_core.output.source import RowSource, Shard
 from augment_core.readers.model import Report
-from augment_core.settings import Settings
 from augment_core.writers import Target
 
-_ROW_COST = 500  # the shortest row takes about as long as this many bytes of text
+_MODEL_COLUMNS = ("model_written", "model_labelled", "confidence")
 
 
-def augment_to(
-    inputs: Iterable[Any],
-    settings: Settings,
-    output: Output,
-    workers: int | None,
-    report: Report,
-    progress: Progress,
-) -> tuple[Job, Outcome]:
-    if workers is not None and workers < 1:
-        raise UsageError("--workers must be at least 1.")
-    inputs = list(inputs)
-    keep_layout = output.format.keep_layout
-    job = prepare(inputs, settings, report, workers, keep_layout=keep_layout, progress=progress)
-    return job, write_job(job, inputs, output, workers, report, progress)
-
-
-def write_job(
-    job: Job,
-    inputs: Iterable[Any],
-    output: Output,
-    workers: int | None,
-    report: Report,
-    progress: Progress,
+def write_rows(
+    source: RowSource, inputs: Iterable[Any], output: Output, report: Report, progress: Progress
 ) -> Outcome:
-    """Write the rows of a job that was read from `inputs`, with the format's `keep_layout`."""
-    export = _export(job, output, report)
-    size = max(job.settings.epochs * job.corpus.texts.size, sum(export.epoch_sizes) * _ROW_COST)
-    workers = workers_for(workers, size)
-    protected = [*inputs, *job.files_read]
+    """`inputs` are those that the source was read from, which no output may replace."""
+    export = _export(source, output, report)
+    protected = [*inputs, *source.files_read]
     try:
         if output.is_folder:
-            return write_folder(export, output, protected, workers, report, progress)
+            return write_folder(export, output, protected, report, progress)
         if output.path:
             refuse_inputs([output.path], report, protected)
-        return write_stream(export, output, workers, report, progress)
+        return _write_stream(export, output, report, progress)
     except OSError as error:
         if error.errno in (errno.EPIPE, errno.ENOMEM):
             raise  # a reader that has had enough, or no fault of the output
@@ -68,28 +46,50 @@ def write_job(
         ) from error
 
 
-def _export(job: Job, output: Output, report: Report) -> Export:
-    file_format = output.format
-    if file_format.keep_layout and job.corpus.tokenized:
-        job = _without_stale_comments(job, report)
-    if file_format.roles and job.recipe.uses_model:
-        report.notify(f"{file_format.name} has no place for the column model_written.")
-    sizes = [epoch_size(job, epoch) for epoch in range(job.settings.epochs)]
+def _export(source: RowSource, output: Output, report: Report) -> Export:
+    file_format, sizes = output.format, source.epoch_sizes
+    if file_format.roles and (lost := [n for n in _MODEL_COLUMNS if n in source.schema.names]):
+        report.notify(f"{file_format.name} has no place for the column {' or '.join(lost)}.")
     most_rows = min(max(sizes), output.shard_size) if output.is_folder else sum(sizes)
-    target = Target(schema_of(job), job.corpus, job.settings.lang, most_rows)
+    target = Target(source.schema, source.corpus, source.lang, most_rows)
     if file_format.prepare:
         target = target._replace(prepared=file_format.prepare(target))
-    return Export(job, file_format, target, sizes)
+    return Export(source, file_format, target)
 
 
-def _without_stale_comments(job: Job, report: Report) -> Job:
-    """CoNLL's comments and document marks describe sentences as they stand, in their order."""
-    kept, settings = dict(job.corpus.kept), job.settings
-    if (comments := kept.pop("comments", None)) is None:
-        return job
-    if comments.null_count < len(comments):
-        rearranged = settings.shuffle or settings.sample or settings.per_label or settings.chunk
-        if job.recipe.is_baseline and not rearranged:
-            return job
-        report.left_out["comments"] = None
-    return replace(job, corpus=replace(job.corpus, kept=kept))
+def _write_stream(export: Export, output: Output, report: Report, progress: Progress) -> Outcome:
+    parts = export.source.parts(shares_text=export.format.shares_text)
+    encoded = parallel_map(_encode, export, parts, export.source.workers())
+    total = Tally()
+
+    def chunks() -> Iterator[Any]:
+        progress.start(sum(export.source.epoch_sizes))
+        for part, (made, tally) in zip(parts, encoded, strict=True):
+            yield from made
+            total.add(tally)
+            progress.advance(part.rows)
+
+    with _open(output) as sink, closing(encoded):
+        export.format.write(sink, chunks(), export.target)
+    for notice in export.notices(total):
+        report.notify(notice)
+    return Outcome(total.counts)
+
+
+def _encode(export: Export, part: Shard) -> tuple[list[Any], Tally]:
+    tally = Tally()
+    return list(export.chunks(part, tally)), tally
+
+
+@contextmanager
+def _open(output: Output) -> Iterator[IO[bytes]]:
+    if output.path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with open_output(output.path, overwrite=output.overwrite) as file:
+        if output.compression is None:
+            yield file
+            return
+        with xopen(file, "wb", threads=0, format=output.compression) as compressed:
+            yield compressed

@@ -9,11 +9,10 @@ from typing import Any
 
 from augment_core.base.errors import Option, RunError, TextmosaicError, UsageError
 from augment_core.epoch.batches import schema_of
+from augment_core.output.augmenting import write_job
 from augment_core.output.destination import plan_output
 from augment_core.output.guard import refuse_inputs
-from augment_core.output.locks import release_and_remove, take_lock
-from augment_core.output.single_file import behind_links
-from augment_core.output.write import write_job
+from augment_core.output.single_file import behind_links, release_and_remove, take_lock
 from augment_core.settings import Settings
 from augment_core.splitting.parts import Size, Split, copying_job, make_split
 from augment_core.tasks import TASKS

@@ -7,10 +7,10 @@ from augment_core.base import manifest
 from augment_core.base.errors import UsageError, plural
 from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import COUNTS
-from augment_core.job.job import Job
+from augment_core.job.job import Job, prepare
+from augment_core.output.augmenting import write_job
 from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_output
 from augment_core.output.signature import input_counts
-from augment_core.output.write import augment_to
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from augment_core.writers import FORMATS
@@ -86,11 +86,13 @@ def augment(
         raise UsageError(
             f"{target.format.name} is not for a terminal. Give -o, or redirect stdout."
         )
-    report = Report()
+    if workers is not None and workers < 1:
+        raise UsageError("--workers must be at least 1.")
+    given, report = shared.inputs_or_stdin(inputs), Report()
     with progress_bar("Rows", hidden=on_screen) as bar:
-        job, outcome = augment_to(
-            shared.inputs_or_stdin(inputs), settings, target, workers, report, bar
-        )
+        keep_layout = target.format.keep_layout
+        job = prepare(given, settings, report, workers, keep_layout=keep_layout, progress=bar)
+        outcome = write_job(job, given, target, workers, report, bar)
     tell_notices([*report.notices, *row_warnings(job, outcome.counts)])
     if as_json:
         say_json(_figures(job, outcome, report, target))
@@ -104,7 +106,7 @@ def _figures(job: Job, outcome: Outcome, report: Report, output: Output) -> dict
         "output": str(output.path),
         "format": output.format.name,
         "epochs": job.settings.epochs,
-        **input_counts(job, report),
+        **input_counts(len(job.corpus), report),
         **{name: outcome.counts[name] for name in COUNTS},
         "shards": outcome.shards,
         "reused_shards": outcome.reused_shards,
