@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from augment_core.base import manifest
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, Message, Option, plural
 from augment_core.readers.containers import brat, classes, in_step
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
@@ -42,14 +42,14 @@ def files_of_split(folder: Path, options: ReadOptions, report: Report) -> tuple[
         paths = by_split[split]
     else:
         split, paths = "", found
-    if options.task == "classification" and not options.input_format:
+    if options.schema.has_classes and not options.input_format:
         _refuse_class_folders(found, options)
     paths = _of_one_kind(paths, folder, options)
     if len(found) > 1:
         others = ""
         if len(by_split) > 1 and not options.split:
-            others = f"; {options.split_flag} picks another split"
-        report.notify(f"{folder}: read {_listing(paths, folder)}{others}.")
+            others = Message("; ", Option(options.split_flag), " picks another split")
+        report.notify(f"{folder}: read {_listing(paths, folder)}", others, ".")
     # A file of texts brings in its labels, and is the better name for the two.
     labels = {file for path in paths for file in [*in_step.pair_of(path, options).values()][1:]}
     return split, [path for path in paths if path not in labels] or paths
@@ -92,7 +92,9 @@ def _refuse_class_folders(paths: list[Path], options: ReadOptions) -> None:
     if len(folders) > 1:
         raise DataError(
             "it has plain files in several folders. If each folder is a class and each file a "
-            f"text, give --input-format {classes.FORMAT}. Otherwise, name the files to read."
+            "text, give ",
+            classes.AS_CLASSES,
+            ". Otherwise, name the files to read.",
         )
 
 

@@ -40,7 +40,7 @@ def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
     try:
         split, paths = folders.files_of_split(path, options, report)
     except DataError as error:
-        raise DataError(f"{name}: {error}") from error
+        raise DataError(f"{name}: ", error) from error
     return [Input(str(one), split=split) for one in paths]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
@@ -41,12 +41,14 @@ def choose_split(names: Collection[str], options: ReadOptions) -> str:
     fault = f"it has several parts, and none is {wanted}"
     if options.split:
         fault = f"it has no split {wanted!r}"
-    raise DataError(f"{fault}. Choose one of {', '.join(names)} with {options.split_flag}.")
+    raise DataError(
+        f"{fault}. Choose one of {', '.join(names)} with ", Option(options.split_flag), "."
+    )
 
 
 def take_split(names: Collection[str], options: ReadOptions, report: Report) -> str:
     """Choose a split of the file that is being read, and say so if that was our choice."""
     report.files[-1].split = split = choose_split(names, options)
     if len(names) > 1 and options.split is None:
-        report.note(f"read the {split} split; {options.split_flag} picks another.")
+        report.note(f"read the {split} split; ", Option(options.split_flag), " picks another.")
     return split

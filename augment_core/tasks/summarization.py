@@ -35,7 +35,6 @@ _SCHEMA = Schema(
     text_role="document",
     label_role="summary",
     shaper=Shaper(summarization.shape, studio_results.SUMMARY),
-    formats=("source-target",),
     telltales=frozenset({"summary", "highlights", "dialogue"}),
     has_listed_texts=True,
 )

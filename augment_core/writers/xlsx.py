@@ -8,7 +8,7 @@ from itertools import chain
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.files import blaming_the_temporary_folder, temporary_file
 from augment_core.tasks.spec import Columns
 from augment_core.writers.cells import Cell, table_rows
@@ -32,7 +32,11 @@ def _prepare(target: Target) -> None:
     if target.most_rows > _MOST_ROWS:
         raise DataError(
             f"A sheet holds {_MOST_ROWS:,} rows, and this one would have {target.most_rows:,}. "
-            "Try --format csv, or a folder with a smaller --shard-size."
+            "Try ",
+            Option("--format", "csv"),
+            ", or a folder with a smaller ",
+            Option("--shard-size"),
+            ".",
         )
 
 
@@ -45,7 +49,9 @@ def _encode(columns: Columns, target: Target) -> Rows:
             if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * _LONGEST_CELL:
                 raise DataError(
                     f"The {name!r} of id {cells[names.index('id')]!r} is past Excel's limit of "
-                    f"{_LONGEST_CELL:,} characters in a cell. Try --format csv or jsonl."
+                    f"{_LONGEST_CELL:,} characters in a cell. Try ",
+                    Option("--format", "csv"),
+                    " or jsonl.",
                 )
         rows.append(row)
     return rows

@@ -20,8 +20,10 @@ _OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\s")
 
 def read_brat(path: Path, options: ReadOptions, report: Report) -> Source:
     """A folder of such pairs, or the one pair that an .ann file belongs to."""
-    if options.task != "ner":
-        raise DataError("it holds brat's annotations, which are for --task ner.")
+    if not options.reads("brat"):
+        raise DataError(
+            "it holds brat's annotations, which are for ", options.tasks_for("brat"), "."
+        )
     paths = [path]
     if path.is_dir():
         paths = sorted(path.glob(f"[!.]*{SUFFIX}"))

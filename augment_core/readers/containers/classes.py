@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers.containers.lines import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.splits import is_split, take_split
 
 FORMAT = "classes"
+AS_CLASSES = Option("--input-format", FORMAT)
 
 
 def is_object_of_texts(document: Any) -> bool:
@@ -30,8 +31,8 @@ def read_object(document: Any, options: ReadOptions, report: Report) -> Source:
         document = document[take_split(document, options, report)]
     if not is_object_of_texts(document):
         raise DataError(
-            f"--input-format {FORMAT} takes a JSON object with a list of texts for each class, "
-            f"not {excerpt(document)}."
+            AS_CLASSES,
+            f" takes a JSON object with a list of texts for each class, not {excerpt(document)}.",
         )
     rows = (
         Row(f"{excerpt(label)}, item {number}", {"text": text, "label": label})
@@ -46,7 +47,7 @@ def read_folders(folder: Path, options: ReadOptions, report: Report) -> Source:
     if inner and all(map(is_split, inner)):
         inner = _inner_folders(inner[take_split(inner, options, report)], report)
     if not inner:
-        raise DataError(f"--input-format {FORMAT} takes a folder with a folder for each class.")
+        raise DataError(AS_CLASSES, " takes a folder with a folder for each class.")
     report.note(f"took these folders for classes: {', '.join(inner)}.")
     return Source("a folder for each class", _files(inner, options, report))
 

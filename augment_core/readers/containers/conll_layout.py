@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from augment_core.base.errors import DataError
-from augment_core.readers.columns import folded
+from augment_core.base.errors import DataError, Option
+from augment_core.readers.columns import column_option, folded
 from augment_core.readers.containers import foreign
 from augment_core.readers.containers.conll_separators import Split, splits_to_try
 from augment_core.readers.model import OUR_COLUMNS, Layout
@@ -46,7 +46,7 @@ def is_tag(cell: str, options: ReadOptions) -> bool:
 def find_table(
     sample: list[tuple[int, str]],
     options: ReadOptions,
-    notify: Callable[[str], None],
+    notify: Callable[..., None],
     *,
     has_blank_lines: bool,
 ) -> Table:
@@ -78,12 +78,15 @@ def find_table(
             groups = [at for at in groups if layout.columns[at] not in _HEADINGS]
             layout = layout._replace(separator=separator if separator == " " else "\t")
             return Table(layout, split, header_line, tuple(groups), is_io, outside)
+    if refusal := conllu or foreign.suffix_refusal(lines):
+        raise NoTagsError(refusal)
     raise NoTagsError(
-        conllu
-        or foreign.suffix_refusal(lines)
-        or f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
-        f"{sample[0][1][:60]!r}. For integer tags, give --labels. If it is no NER file, "
-        "check --task."
+        f"no column holds tags such as O, B-PER or I-PER; line {sample[0][0]} is "
+        f"{sample[0][1][:60]!r}. For integer tags, give ",
+        Option("--labels"),
+        ". If it is no NER file, check ",
+        Option("--task"),
+        ".",
     )
 
 
@@ -132,7 +135,7 @@ def _assign(
     tagged: list[int],
     groups: list[int],
     options: ReadOptions,
-    notify: Callable[[str], None],
+    notify: Callable[..., None],
 ) -> Layout:
     chosen = {role: _chosen(role, header, len(columns), options) for role in _HEADINGS}
     free = [at for at in range(len(columns)) if at not in (*chosen.values(), *groups)]
@@ -145,7 +148,7 @@ def _assign(
         rest = [at for at in free if at not in (index, tag)]
         token = _token_column(columns, [at for at in rest if at not in tagged] or rest)
     if token == tag:
-        raise DataError("--column gives the tokens and the tags the same column.")
+        raise DataError(Option("--column"), " gives the tokens and the tags the same column.")
 
     names = [f"column_{at + 1}" for at in range(len(columns))]
     for at, name in enumerate(header):
@@ -165,7 +168,9 @@ def _chosen(role: str, header: list[str], width: int, options: ReadOptions) -> i
         return names.index(folded(wanted))
     if wanted.isdecimal() and 1 <= int(wanted) <= width:
         return int(wanted) - 1
-    raise DataError(f"--column {role}={wanted} names no column. Give a number from 1 to {width}.")
+    raise DataError(
+        column_option(role, wanted), f" names no column. Give a number from 1 to {width}."
+    )
 
 
 def _counts_tokens(cells: Sequence[str]) -> bool:
@@ -180,10 +185,12 @@ def _counts_tokens(cells: Sequence[str]) -> bool:
 
 
 def _tag_column(
-    columns: list[tuple[str, ...]], candidates: list[int], notify: Callable[[str], None]
+    columns: list[tuple[str, ...]], candidates: list[int], notify: Callable[..., None]
 ) -> int:
     if not candidates:
-        raise DataError("no other column holds tags. Name it with --column ner_tags=NUMBER.")
+        raise DataError(
+            "no other column holds tags. Name it with ", column_option("ner_tags", "NUMBER"), "."
+        )
     if len(candidates) == len(columns) == 2:
         return 1  # a handful of tokens that are spelt like tags, such as "I"
     types = {
@@ -203,7 +210,9 @@ def _tag_column(
         if any(inside[at] for at in others):
             notify(
                 f"column {outer + 1} holds the tags, and column {others[0] + 1} a nested layer. "
-                f"To use that one, give --column ner_tags={others[0] + 1}."
+                "To use that one, give ",
+                column_option("ner_tags", str(others[0] + 1)),
+                ".",
             )
         return outer
     raise _ambiguous("ner_tags", candidates, columns)
@@ -211,7 +220,11 @@ def _tag_column(
 
 def _token_column(columns: list[tuple[str, ...]], candidates: list[int]) -> int:
     if not candidates:
-        raise DataError("no column is left for the tokens. Name it with --column tokens=NUMBER.")
+        raise DataError(
+            "no column is left for the tokens. Name it with ",
+            column_option("tokens", "NUMBER"),
+            ".",
+        )
     worded = [at for at in candidates if not all(map(str.isdecimal, columns[at]))] or candidates
     first, *others = [at for at in worded if not _names_sentences(columns[at])] or worded
     # Tokens come first by custom. Doubt that only when another column is far more varied.
@@ -231,6 +244,7 @@ def _ambiguous(role: str, candidates: list[int], columns: list[tuple[str, ...]])
         for at in candidates
     )
     return DataError(
-        f"it is ambiguous which column holds the {role}: {shown} all could. "
-        f"Choose with --column {role}=NUMBER."
+        f"it is ambiguous which column holds the {role}: {shown} all could. Choose with ",
+        column_option(role, "NUMBER"),
+        ".",
     )

@@ -18,8 +18,10 @@ def recognises(lines: list[str]) -> bool:
 
 
 def read_fasttext(lines: Iterator[str], options: ReadOptions) -> Source:
-    if options.task != "classification":
-        raise DataError("it holds fastText's lines, which are for --task classification.")
+    if not options.reads("fasttext"):
+        raise DataError(
+            "it holds fastText's lines, which are for ", options.tasks_for("fasttext"), "."
+        )
     return Source("fastText", _rows(all_lines(lines)))
 
 

@@ -7,9 +7,13 @@ from typing import Any
 
 import orjson
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers.containers import classes
-from augment_core.readers.containers.json_wrappers import rows_under_data, rows_within, wraps_rows
+from augment_core.readers.containers.json_wrappers import (
+    is_whole_document,
+    rows_under_data,
+    rows_within,
+)
 from augment_core.readers.containers.lines import all_lines
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
@@ -42,10 +46,13 @@ def read_json(
         return classes.read_object(document, options, report)
     if (items := rows_within(document, options, report)) is not None:
         return Source("JSON", _numbered(items, ""))
-    if options.task == "classification" and classes.is_object_of_texts(document):
+    if options.schema.has_classes and classes.is_object_of_texts(document):
         raise DataError(
-            "it has a list of texts under each key. If the keys are classes, give --input-format "
-            f"{classes.FORMAT}. If they are columns, give --column text=KEY --column label=KEY."
+            "it has a list of texts under each key. If the keys are classes, give ",
+            classes.AS_CLASSES,
+            ". If they are columns, give ",
+            Option("--column", {"text": "KEY", "label": "KEY"}),
+            ".",
         )
     rows = [] if _is_mrqa_header(document) else [Row("line 1", document)]
     return Source("JSONL" if len(head) == 1 else "JSON", iter(rows))
@@ -58,7 +65,7 @@ def _is_json_lines(head: list[str], options: ReadOptions) -> bool:
     later = [] if unfinished else [line for line in head[1:] if line.lstrip().startswith("{")]
     # A whole document under a stray line is no row, and that line should get the blame.
     return _is_whole(head[0]) or any(
-        _is_whole(line) and not wraps_rows(_parse(line), options) for line in later
+        _is_whole(line) and not is_whole_document(_parse(line), options) for line in later
     )
 
 

@@ -1,8 +1,12 @@
-"""Telling a JSON object that only wraps rows from one that is a row itself."""
+"""Finding the rows in a JSON document.
+
+An object may be one row, a table with a list for each column, or a wrapper that has its rows under
+a key, as in {"version": 1, "data": [...]} or {"train": [...], "test": [...]}.
+"""
 
 from typing import Any
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import MissingColumnError, names_a_role, resolve
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
@@ -10,6 +14,7 @@ from augment_core.readers.splits import split_in, take_split
 
 _TEXT_ROLES = ("question", "tokens", "text", "document")
 _DEEPEST_WRAPPER = 3
+_ITEMS_LOOKED_AT = 20
 
 
 def rows_within(document: Any, options: ReadOptions, report: Report) -> list[Any] | None:
@@ -22,18 +27,11 @@ def rows_within(document: Any, options: ReadOptions, report: Report) -> list[Any
         return None
     if (table := _pandas_table(document)) is not None:
         return table
-    keys = _keys_with_rows(document, options)
-    if not keys:
+    if not (keys := _keys_with_rows(document, options)):
         return rows_under_data(document, options)
-    if len(keys) == 1 and not split_in(keys[0]) and options.split != keys[0]:
-        key = keys[0]
-    elif "data" in keys and not options.split and not any(map(split_in, keys)):
-        key = "data"
-        report.note(f"read the rows under 'data'; {options.split_flag} picks another key.")
-    else:
-        key = take_split(keys, options, report)
-    rows = rows_within(document[key], options, report)
-    return [document[key]] if rows is None else rows
+    inner = document[_choose_key(keys, options, report)]
+    rows = rows_within(inner, options, report)
+    return [inner] if rows is None else rows
 
 
 def rows_under_data(value: Any, options: ReadOptions) -> list[Any] | None:
@@ -45,53 +43,64 @@ def rows_under_data(value: Any, options: ReadOptions) -> list[Any] | None:
     return None if _is_row(value, options) else items
 
 
-def wraps_rows(value: dict[str, Any], options: ReadOptions) -> bool:
-    """Whether it surely holds rows under a key that a line of JSON Lines could not have them in."""
-    if _is_row(value, options) or rows_under_data(value, options) is not None:
-        return False
-    return _is_example(_first_item(value, options, _DEEPEST_WRAPPER), options)
+def is_whole_document(value: dict[str, Any], options: ReadOptions) -> bool:
+    """Whether it cannot be a line of JSON Lines, which is a row or has rows under `data`."""
+    is_line = _is_row(value, options) or rows_under_data(value, options) is not None
+    return not is_line and _holds_examples(value, options)
 
 
 def _keys_with_rows(wrapper: dict[str, Any], options: ReadOptions) -> list[str]:
-    firsts = {key: _first_item(value, options, _DEEPEST_WRAPPER) for key, value in wrapper.items()}
-    sure = [key for key, first in firsts.items() if _is_example(first, options)]
-    # Rows whose columns are not understood get a better message than their wrapper would.
-    likely = [key for key, first in firsts.items() if isinstance(first, dict | list)]
-    if not sure and any(names_a_role(options.schema, key) for key in wrapper if key != "data"):
-        return [key for key in likely if key == "data"]
-    return sure or likely
+    if keys := [key for key, value in wrapper.items() if _holds_examples(value, options)]:
+        return keys
+    # No rows are understood. Take what looks like rows, so that the error is about their columns.
+    keys = [key for key, value in wrapper.items() if _is_list_of_rows(value)]
+    is_row_itself = any(names_a_role(options.schema, key) for key in wrapper if key != "data")
+    return [key for key in keys if key == "data" or not is_row_itself]
 
 
-def _first_item(value: Any, options: ReadOptions, depth: int) -> Any:
-    """What would be the first row, if this value held the rows."""
-    if isinstance(value, list):
-        head = [item for item in value[:20] if item is not None]
-        return next(
-            (item for item in head if _is_example(item, options)), (head and head[0]) or None
+def _choose_key(keys: list[str], options: ReadOptions, report: Report) -> str:
+    has_splits = any(map(split_in, keys)) or options.split in keys
+    if len(keys) == 1 and not has_splits:
+        return keys[0]
+    if "data" in keys and not has_splits and not options.split:
+        report.note(
+            "read the rows under 'data'; ", Option(options.split_flag), " picks another key."
         )
-    if not isinstance(value, dict) or not depth:
-        return None
-    firsts = (_first_item(inner, options, depth - 1) for inner in value.values())
-    return next((first for first in firsts if _is_example(first, options)), None)
+        return "data"
+    return take_split(keys, options, report)
 
 
-def _is_example(item: Any, options: ReadOptions) -> bool:
-    if isinstance(item, list):
-        return len(item) == 2 and isinstance(item[0], str)
-    return isinstance(item, dict) and _is_row(item, options)
+def _holds_examples(value: Any, options: ReadOptions, depth: int = _DEEPEST_WRAPPER) -> bool:
+    """Whether it is a list of the task's rows or of [text, label] pairs, or wraps such a list."""
+    if isinstance(value, dict) and depth:
+        return any(_holds_examples(inner, options, depth - 1) for inner in value.values())
+    items = value[:_ITEMS_LOOKED_AT] if isinstance(value, list) else []
+    return any(_is_pair(item) or _is_row(item, options) for item in items)
 
 
-def _is_row(value: dict[str, Any], options: ReadOptions) -> bool:
+def _is_list_of_rows(value: Any) -> bool:
+    items = value[:_ITEMS_LOOKED_AT] if isinstance(value, list) else []
+    return any(isinstance(item, dict | list) and item for item in items)
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2 and isinstance(item[0], str)
+
+
+def _is_row(value: Any, options: ReadOptions) -> bool:
+    if not isinstance(value, dict):
+        return False
     if "qas" in value or options.schema.nests_examples(value, options.schema):
         return True
     if isinstance(value.get("data"), dict) and value.keys() & {"annotations", "completions"}:
-        return True
+        return True  # a task of Label Studio
     try:
         columns = resolve(options, value)
     except MissingColumnError:
         return False
     except DataError:  # it has the columns, and more
         return True
+    # A wrapper's keys may have such names too, so the text must be a text.
     text = next(value[columns[role]] for role in _TEXT_ROLES if role in columns)
     if isinstance(text, list) and "tokens" not in columns:
         return bool(text) and isinstance(text[0], str)
@@ -107,9 +116,9 @@ def _listed_columns(document: dict[str, Any], options: ReadOptions) -> list[dict
         return None
     first = {name: column[0] for name, column in document.items()}
     # Lists of one length may also be one row: its sentences, or its tokens and their tags.
-    if options.task == "summarization" or not _is_row(first, options):
+    if options.schema.has_listed_texts or not _is_row(first, options):
         return None
-    if options.task == "ner" and sum(isinstance(cell, list) for cell in first.values()) < 2:
+    if options.schema.has_tokens and sum(isinstance(cell, list) for cell in first.values()) < 2:
         return None
     return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
 

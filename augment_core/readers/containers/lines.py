@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers.containers.opening import first_bytes, open_file
 from augment_core.readers.model import LONGEST_DOCUMENT, LONGEST_LINE, Report
 from augment_core.readers.options import ReadOptions
@@ -26,7 +26,9 @@ def read_lines(binary: IO[bytes], encoding: str | None) -> Iterator[str]:
                 raise DataError(f"line {count} is past the limit of {limit >> 20} MiB.")
             if count == 1 and line[:8].count("\0") > 2:
                 raise DataError(
-                    "line 1 is full of NUL bytes. For UTF-16, try --encoding utf-16-le."
+                    "line 1 is full of NUL bytes. For UTF-16, try ",
+                    Option("--encoding", "utf-16-le"),
+                    ".",
                 )
             limit = LONGEST_LINE
             yield line
@@ -34,10 +36,12 @@ def read_lines(binary: IO[bytes], encoding: str | None) -> Iterator[str]:
         before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         number = count + 1 + before.count(b"\n")
         # latin-1 takes any bytes, and turns Windows' quotes and dashes into control characters.
-        likely = "utf-16" if is_utf16 else "cp1252 (Windows and Excel), latin-1 or utf-16"
+        likely = Option("--encoding", "utf-16" if is_utf16 else "cp1252")
+        others = "" if is_utf16 else " (Windows and Excel), latin-1 or utf-16"
         raise DataError(
-            f"line {number} is not valid {encoding.upper()}. "
-            f"Name the file's encoding, such as --encoding {likely}."
+            f"line {number} is not valid {encoding.upper()}. Name the file's encoding, such as ",
+            likely,
+            f"{others}.",
         ) from None
     finally:
         stream.close()
@@ -63,7 +67,7 @@ def lines_of_part(path: Path, options: ReadOptions, report: Report) -> list[str]
         with open_file(str(path)) as (stream, sha256):
             lines = all_lines(read_lines(stream, options.encoding))
     except DataError as error:
-        raise DataError(f"{path.name}: {error}") from error
+        raise DataError(f"{path.name}: ", error) from error
     file.paths.append(str(path))
     file.sha256 = hashlib.sha256(f"{file.sha256}{path.name!a}{sha256}".encode()).hexdigest()
     return lines
