@@ -35,14 +35,9 @@ def load_corpus(
     options, match = replace(settings.reading, **reading), settings.match
     if match and match.lower() in options.schema.roles:
         match = match.lower()  # such as the label, whatever the file calls it
-    elif match:
-        options = replace(options, keep=(*options.keep, match))
-    try:
-        corpus = read_corpus(inputs, options, report)
-    except DataError as error:
-        if match and match not in settings.keep:
-            error.args = (str(error).replace(f"--keep {match} ", f"--match {match} "),)
-        raise
+    elif match and match not in options.keep:
+        options = replace(options, keep=(*options.keep, match), keep_flags={match: "--match"})
+    corpus = read_corpus(inputs, options, report)
     if settings.on_error == "fail" or not len(corpus):
         raise_problems(report, can_skip=bool(len(corpus)))
     if not len(corpus):

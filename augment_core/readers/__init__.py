@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from augment_core.base.errors import DataError, Option, excerpt, plural
+from augment_core.base.errors import DataError, Message, Option, excerpt, plural
 from augment_core.readers.model import (
     STDIN,
     BadRecordError,
@@ -76,14 +76,14 @@ def raise_problems(report: Report, *, can_skip: bool = True) -> None:
         )
     hints = hints_in(problem.hint for problem in report.problems)
     if can_skip:
-        hints.append("--on-error skip leaves bad records out")
+        hints.append(Message(Option("--on-error", "skip"), " leaves bad records out"))
     hints.append("textmosaic validate counts them by cause")
-    raise DataError("\n".join([*lines, f"Try: {'; '.join(hints)}."]))
+    raise DataError("\n".join(lines), "\nTry: ", Message("; ").join(hints), ".")
 
 
 def hints_in(hints: Iterable[str]) -> list[str]:
-    """Each piece of advice once. One hint may hold several, parted by semicolons."""
-    return list(dict.fromkeys(one for hint in hints if hint for one in hint.split("; ")))
+    """Each piece of advice once."""
+    return list(dict.fromkeys(filter(None, hints)))
 
 
 def _files_to_read(
@@ -134,5 +134,5 @@ def _sum_up(file: FileReport, options: ReadOptions, report: Report) -> None:
     if not file.records:
         report.notify(f"{file.name} holds no records.")
     elif options.split and not file.split:
-        flag = f"{options.split_flag} {options.split}"
-        report.notify(f"{flag} is not used where an input has no splits.")
+        asked = Option(options.split_flag, options.split)
+        report.notify(asked, " is not used where an input has no splits.")

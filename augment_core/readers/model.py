@@ -117,6 +117,7 @@ class FileReport:
     class_form: ClassForm = field(default_factory=ClassForm)
     label_type: type | None = None  # of one class as the file has it; float for any number
     is_untyped: bool = False  # whether numbers may stand in it as text, as in CSV
+    is_nested: bool = False  # whether its examples stood in paragraphs, as in SQuAD
     paths: list[str] = field(default_factory=list)  # files read with it, as seq.out is with seq.in
     tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
 

@@ -34,7 +34,9 @@ def _encoding(name: str) -> str:
     try:
         b"\0\0\0\0".decode(name)
     except (LookupError, ValueError):
-        raise UsageError(f"Unknown --encoding {name!r}. Try cp1252, latin-1 or utf-16.") from None
+        raise UsageError(
+            "Unknown ", Option("--encoding"), f" {name!r}. Try cp1252, latin-1 or utf-16."
+        ) from None
     return codecs.lookup(name).name
 
 
@@ -46,7 +48,9 @@ def _columns(given: Mapping[str, Any] | Iterable[str]) -> dict[str, str]:
     for text in [given] if isinstance(given, str) else given:
         role, _, name = text.partition("=")
         if not name:
-            raise UsageError(f"--column takes ROLE=NAME, such as document=body, not {role!r}.")
+            raise UsageError(
+                Option("--column"), f" takes ROLE=NAME, such as document=body, not {role!r}."
+            )
         columns[role] = name
     return columns
 
@@ -58,7 +62,7 @@ def _keep(given: str | Iterable[str]) -> tuple[str, ...]:
 def _labels(given: str | Iterable[str]) -> tuple[str, ...]:
     names = _labels_in(given) if isinstance(given, str) else tuple(given)
     if len(set(names)) != len(names):
-        raise UsageError("--labels names a label twice.")
+        raise UsageError(Option("--labels"), " names a label twice.")
     return names
 
 
@@ -79,8 +83,9 @@ def _labels_in(given: str) -> tuple[str, ...]:
         return tuple(map(str, names))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
-            f"--labels takes names parted by commas, or a file that lists them from 0 with no gap. "
-            f"{given!r} is neither ({error})."
+            Option("--labels"),
+            " takes names parted by commas, or a file that lists them from 0 with no gap. "
+            f"{given!r} is neither ({error}).",
         ) from error
 
 
@@ -137,7 +142,7 @@ class ReadSettings:
         "What to do at a bad record: fail or skip.",
         READING,
         metavar="CHOICE",
-        tidy=lambda name: choose("--on-error choice", name, ("fail", "skip")),
+        tidy=lambda name: choose(Option("--on-error"), name, ("fail", "skip")),
     )
     offsets: str | None = setting(
         None,
@@ -145,7 +150,7 @@ class ReadSettings:
         READING,
         metavar="UNIT",
         tidy=lambda name: choose(
-            "--offsets unit", name.lower().replace("utf-", "utf"), OFFSET_UNITS
+            Option("--offsets"), name.lower().replace("utf-", "utf"), OFFSET_UNITS
         ),
     )
     repair_offsets: bool = setting(
@@ -156,7 +161,7 @@ class ReadSettings:
         "Of HotpotQA's paragraphs, keep all, or only the supporting ones, as MRQA does.",
         READING,
         metavar="WHICH",
-        tidy=lambda name: choose("choice of paragraphs", name, ("all", "supporting")),
+        tidy=lambda name: choose(Option("--paragraphs"), name, ("all", "supporting")),
     )
     # What may be files that these settings were read from or name. No output may replace one.
     files: tuple[str, ...] = field(default=(), compare=False)
@@ -210,6 +215,7 @@ class ReadOptions(ReadSettings):
     schema: Schema
     schemas: Mapping[str, Schema]  # every task's, to tell the user which task a file is for
     span_keys: Mapping[str, str] = field(default_factory=dict)  # taken out of `columns`
+    keep_flags: Mapping[str, str] = field(default_factory=dict)  # by column, where not --keep
     keep_layout: bool = False  # also carry what only the input's own format has a place for
     keep_sources: bool = False  # also carry the `source_ids` of rows that we wrote
     references: bool = False  # whether a list of summaries holds alternatives

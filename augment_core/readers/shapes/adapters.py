@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers import cells
 from augment_core.readers.model import BadRecordError
 from augment_core.readers.shapes import studio
@@ -24,12 +24,13 @@ def name_pairs(reading: Reading) -> None:
     schema, chosen = reading.options.schema, reading.options.columns
     roles = schema.required[0]
     if len(roles) > 2:
-        raise DataError("its rows are pairs, such as [text, label]. Check --task.")
+        raise DataError("its rows are pairs, such as [text, label]. Check ", Option("--task"), ".")
     if not chosen and not schema.has_tokens and _seem_swapped(pairs):
         raise DataError(
             f"its rows are pairs, and the first item, such as {excerpt(pairs[0][0])}, does not "
-            f"look like the {roles[0]}. Say which is which: --column {roles[0]}=2 --column "
-            f"{roles[1]}=1, or the other way round."
+            f"look like the {roles[0]}. Say which is which: ",
+            Option("--column", {roles[0]: "2", roles[1]: "1"}),
+            ", or the other way round.",
         )
     free_roles = [role for role in roles if role not in chosen]
     free_items = [number for number in ("1", "2") if number not in chosen.values()]

@@ -32,7 +32,6 @@ def context(row: dict[str, Any], column: str) -> str:
 
 def locate(row: dict[str, Any], column: str, answer: str) -> Range:
     """The answer's place in a supporting sentence, or else in a supporting paragraph."""
-    check_is_span(answer)
     facts = _facts(row)
     sentences: list[Range] = []
     paragraphs: dict[str, Range] = {}

@@ -27,7 +27,8 @@ def wanted(reading: Reading, roles: Mapping[str, str]) -> dict[str, str]:
     columns = {}
     for name in reading.options.keep:
         if (column := find_name(reading.names, name)) is None:
-            raise DataError(Option("--keep", name), f" names no column. {listing(reading.names)}")
+            asked = Option(reading.options.keep_flags.get(name, "--keep"), name)
+            raise DataError(asked, f" names no column. {listing(reading.names)}")
         if roles.get(name) == column or name in _marks_in(reading):
             continue  # it is in the output already
         if name in roles or name in OUR_COLUMNS:

@@ -9,7 +9,7 @@ from typing import Any
 from augment_core.base.errors import excerpt
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
-from augment_core.readers.shapes.offsets import Offsets
+from augment_core.readers.shapes.offsets import MEND_ENDS, Offsets
 from augment_core.text.units import Range
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
@@ -37,7 +37,7 @@ def ranges(detected: Any, context: str, offsets: Offsets, report: Report) -> Ite
                 raise BadRecordError(
                     f"wrong offset: the span of {excerpt(text)} should end at its last character, "
                     f"{start + len(text) - 1}, not at {last}",
-                    "--repair-offsets mends the ends",
+                    MEND_ENDS,
                 )
             yield offsets.phrase(context, text, start)
 

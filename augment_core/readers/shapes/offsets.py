@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from augment_core.base.errors import excerpt, plural
+from augment_core.base.errors import Message, Option, excerpt, plural
 from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
 from augment_core.readers.options import OFFSET_UNITS, ReadOptions
@@ -11,7 +11,8 @@ from augment_core.readers.shapes.ruler import Ruler
 from augment_core.readers.shapes.unit_evidence import OTHER_UNITS, UnitEvidence
 from augment_core.text.units import Range
 
-_REPAIR = "--repair-offsets moves each to the nearest occurrence"
+_MOVE = Message(Option("--repair-offsets", True), " moves each to the nearest occurrence")
+MEND_ENDS = Message(Option("--repair-offsets", True), " mends the ends")
 
 
 class Offsets:
@@ -42,7 +43,7 @@ class Offsets:
             return at, at + len(phrase)
         if phrase not in text:
             raise BadRecordError(f"{excerpt(phrase)} does not occur in the text")
-        hint = _REPAIR
+        hint = _MOVE
         if start is None or start < 0:
             fault = f"{excerpt(phrase)} has no offset"
             if (right := text.find(phrase)) != text.rfind(phrase):
@@ -55,7 +56,7 @@ class Offsets:
             if other := self._in_other_unit(text, phrase, start):
                 unit, right = other
                 fault += f". It is there if offsets count {OFFSET_UNITS[unit]}"
-                hint = f"--offsets {unit} converts them; {hint}"
+                hint = _convert(unit)
         if not self.repairs:
             raise BadRecordError(fault, hint)
         self._report.repaired += 1
@@ -67,12 +68,11 @@ class Offsets:
             self._report.repaired += 1
             return
         fault = f"wrong offset: {excerpt(phrase)} does not end at {end}"
-        hint = "--repair-offsets mends the ends"
         for unit in OTHER_UNITS:
             if ruler.range(start, end, unit) == (start, start + len(phrase)):
                 fault += f". It does if offsets count {OFFSET_UNITS[unit]}"
-                raise BadRecordError(fault, f"--offsets {unit} converts them; {hint}")
-        raise BadRecordError(fault, hint)
+                raise BadRecordError(fault, _convert(unit))
+        raise BadRecordError(fault, MEND_ENDS)
 
     def span(self, ruler: Ruler, start: int, end: int) -> Range:
         """A span that has no quoted text to check it by. Only the edges of words can."""
@@ -93,7 +93,9 @@ class Offsets:
         if self._cutting * 2 > self._spans and not self._may_cut_words:
             self._report.note(
                 f"{self._cutting:,} of {plural(self._spans, 'span')} cut a word. Look at them with "
-                "textmosaic preview; --offsets says what the offsets count."
+                "textmosaic preview; ",
+                Option("--offsets"),
+                " says what the offsets count.",
             )
 
     def _in_other_unit(self, text: str, phrase: str, start: int) -> tuple[str, int] | None:
@@ -108,6 +110,10 @@ class Offsets:
         if best is None or self._explained[best] * 2 < self._misplaced:
             return None
         return best, places[best]
+
+
+def _convert(unit: str) -> Message:
+    return Message(Option("--offsets", unit), " converts them")
 
 
 def _nearest(text: str, phrase: str, start: int) -> int:

@@ -14,7 +14,15 @@ from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
 from augment_core.text.units import Range, Span
 
-_UNDERSTOOD = ("is_impossible", "context_tokens", "question_tokens", "answers", "id")
+# Columns that repeat what the others say, so that nothing is lost with them.
+_UNDERSTOOD = (
+    "is_impossible",
+    "context_tokens",
+    "question_tokens",
+    "supporting_facts",
+    "answers",
+    "id",
+)
 _MRQA_ANSWERS = "detected_answers"
 _PARTS = {"paragraphs": "paragraph", "qas": "question"}
 
@@ -27,6 +35,7 @@ def flatten(rows: Iterator[Row], options: ReadOptions, report: Report) -> Iterat
     """One row per question, holding its article's and its paragraph's fields too."""
     for row in rows:
         if isinstance(row.value, dict) and nests_questions(row.value, options.schema):
+            report.files[-1].is_nested = True
             for paragraph in _unnest(row, "paragraphs", report):
                 yield from _unnest(paragraph, "qas", report)
         else:
@@ -49,65 +58,82 @@ def _unnest(row: Row, key: str, report: Report) -> Iterator[Row]:
 
 
 def shape(reading: Reading) -> Shape:
-    names, options, report = reading.names, reading.options, reading.report
     columns = _columns(reading)
-    question, context, answers, title, id_ = (
-        columns[role] for role in ("question", "context", "answers", "title", "id")
-    )
-    offsets = Offsets(options, report)
-    start_column = find_name(names, "answer_start") or find_name(names, "start") or "answer_start"
-    is_mrqa = answers == _MRQA_ANSWERS
-    is_hotpot = isinstance(reading.head[0].get(context), dict | list) and (
-        "supporting_facts" in names or options.answers != "located"
-    )
-    only_supporting = options.paragraphs == "supporting"
-    if only_supporting and not is_hotpot:
-        report.note(Option("--paragraphs", "supporting"), " is not used, since it is not HotpotQA.")
-    checked = ""  # the last context: one text may have thousands of questions
+    has_paragraphs = isinstance(reading.head[0].get(columns["context"]), dict | list)
+    # HotpotQA's test set has no supporting facts, which only training needs.
+    has_facts = "supporting_facts" in reading.names or reading.options.answers != "located"
+    if has_paragraphs and has_facts:
+        return _hotpot_shape(reading, columns)
+    if reading.options.paragraphs == "supporting":
+        asked = Option("--paragraphs", "supporting")
+        reading.report.note(asked, " is not used, since it is not HotpotQA.")
+    return _span_shape(reading, columns)
 
-    def text_of(row: dict[str, Any]) -> str:
-        nonlocal checked
-        if is_hotpot:
-            return hotpot.context(row, context)
-        if not checked or row.get(context) != checked:
-            checked = values.text(row, context)
-        return checked
+
+def _hotpot_shape(reading: Reading, columns: dict[str, str]) -> Shape:
+    context, answers, needs = columns["context"], columns["answers"], reading.options.answers
+    as_in_mrqa = reading.options.paragraphs == "supporting"
+
+    def parse(row: dict[str, Any]) -> Record:
+        own_id, fields = _id_and_fields(row, columns)
+        if as_in_mrqa:
+            row = hotpot.without_distractors(row, context)
+        text = hotpot.context(row, context)
+        if needs == "ignored":
+            return Record(own_id, text, (), fields, {"answers": []})
+        answer = values.text(row, answers)
+        if needs == "located" or as_in_mrqa:
+            hotpot.check_is_span(answer)
+        if needs == "listed":
+            return Record(own_id, text, (), fields, {"answers": [answer]})
+        return Record(own_id, text, [(*hotpot.locate(row, context, answer), 0)], fields)
+
+    return Shape("HotpotQA", parse, columns, _UNDERSTOOD)
+
+
+def _span_shape(reading: Reading, columns: dict[str, str]) -> Shape:
+    """For rows whose context is one text, and whose answers have offsets in it."""
+    names, options, report = reading.names, reading.options, reading.report
+    context, answers = columns["context"], columns["answers"]
+    start_column = find_name(names, "answer_start") or find_name(names, "start") or "answer_start"
+    offsets, is_mrqa = Offsets(options, report), answers == _MRQA_ANSWERS
+    text = ""  # the last context, which is checked once: it may have thousands of questions
 
     def accepted(row: dict[str, Any]) -> list[str]:
         if is_mrqa:
             return mrqa.accepted(row)
         return [answer for answer, _ in _answers(row, answers, start_column, "")]
 
-    def located(row: dict[str, Any], text: str) -> list[Range]:
-        if is_hotpot:
-            return [hotpot.locate(row, context, values.text(row, answers))]
+    def located(row: dict[str, Any]) -> list[Range]:
         if is_mrqa:
             return list(mrqa.ranges(values.field(row, answers), text, offsets, report))
         found = _answers(row, answers, start_column, text)
         return [offsets.phrase(text, answer, start) for answer, start in found]
 
     def parse(row: dict[str, Any]) -> Record:
-        fields = values.text(row, question), values.optional_name(row, title)
-        if is_hotpot and only_supporting:
-            row = hotpot.without_distractors(row, context)
-            if options.answers == "listed":  # as in MRQA, a gold set has no yes/no questions
-                hotpot.check_is_span(values.text(row, answers))
-        text = text_of(row)
-        own_id = values.optional_name(row, id_) or None
+        nonlocal text
+        own_id, fields = _id_and_fields(row, columns)
+        if not text or row.get(context) != text:
+            text = values.text(row, context)
         if options.answers != "located":
             listed = accepted(row) if options.answers == "listed" else []
             return Record(own_id, text, (), fields, {"answers": listed})
         if offsets.unit == "chars" and (span := _usual_answer(row.get(answers), text)):
             return Record(own_id, text, [span], fields)
-        spans = [(start, end, rank) for rank, (start, end) in enumerate(located(row, text))]
-        spans.sort()
+        spans = sorted((start, end, rank) for rank, (start, end) in enumerate(located(row)))
         if is_mrqa and options.keep_layout and row.get("answers") is not None:
             return Record(own_id, text, spans, fields, {"accepted_answers": mrqa.accepted(row)})
         return Record(own_id, text, spans, fields)
 
-    nested = "question" in reading.first_place
-    name = "HotpotQA" if is_hotpot else "MRQA" if is_mrqa else "SQuAD" if nested else "flat QA"
-    return Shape(name, parse, columns, (*_UNDERSTOOD, start_column, "supporting_facts"))
+    name = "MRQA" if is_mrqa else "SQuAD" if report.files[-1].is_nested else "flat QA"
+    return Shape(name, parse, columns, (*_UNDERSTOOD, start_column))
+
+
+def _id_and_fields(
+    row: dict[str, Any], columns: dict[str, str]
+) -> tuple[str | None, tuple[str, str]]:
+    fields = values.text(row, columns["question"]), values.optional_name(row, columns["title"])
+    return values.optional_name(row, columns["id"]) or None, fields
 
 
 def _columns(reading: Reading) -> dict[str, str]:
@@ -117,7 +143,9 @@ def _columns(reading: Reading) -> dict[str, str]:
     if options.input_format == "squad":
         names.pop(_MRQA_ANSWERS, None)
     if options.input_format == "mrqa" and _MRQA_ANSWERS not in names:
-        raise DataError(f"it has no {_MRQA_ANSWERS!r}, so it is not MRQA. Check --input-format.")
+        raise DataError(
+            f"it has no {_MRQA_ANSWERS!r}, so it is not MRQA. Check ", Option("--input-format"), "."
+        )
     if "_task_hash" in names and "spans" in names:  # Prodigy's `answer` is its verdict
         options = replace(options, columns={"answers": "spans", **options.columns})
     return resolve(options, names)

@@ -69,10 +69,6 @@ class Reading:
         return name.strip() if self.source.is_table and not self.is_our_own else name
 
     @property
-    def first_place(self) -> str:
-        return self._seen[0].place
-
-    @property
     def is_our_own(self) -> bool:
         return "source_ids" in self.names or MODEL_LABELLED in self.names
 

@@ -6,9 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from augment_core.base.errors import DataError, excerpt
+from augment_core.base.errors import DataError, Option, excerpt
 from augment_core.readers import cells, values
-from augment_core.readers.columns import STUDIO_MARK, find_name, folded, listing, usual_column
+from augment_core.readers.columns import (
+    STUDIO_MARK,
+    chosen_column,
+    column_option,
+    find_name,
+    folded,
+    listing,
+    usual_column,
+)
 from augment_core.readers.model import (
     MODEL_LABELLED,
     MODEL_MARKS,
@@ -19,7 +27,7 @@ from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.studio_results import (
     Control,
     Result,
-    annotations_key,
+    is_task,
     results_of,
     unread_type,
 )
@@ -34,7 +42,7 @@ _BOOKKEEPING = {"id", "annotator", STUDIO_MARK, "created_at", "updated_at", "lea
 
 def adapt(reading: Reading, control: Control) -> None:
     """If the file is such an export, flatten its rows."""
-    if any(isinstance(row.get("data"), dict) and annotations_key(row) for row in reading.head):
+    if any(map(is_task, reading.head)):
         reading.tool = "Label Studio"
         _adapt_tasks(reading, control)
     elif is_flat_export(reading):
@@ -56,7 +64,9 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
         kinds = ", ".join(sorted({repr(result.kind) for result in results}))
         raise DataError(
             f"this Label Studio export has results of type {kinds}, and none for {options.task}. "
-            "Check --task."
+            "Check ",
+            Option("--task"),
+            ".",
         )
     field = _text_field(reading, text_role, taken)
     column = options.columns.get(label_role, "annotations")
@@ -79,7 +89,7 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
         return {**_as_annotated({**task, **task["data"]}), "id": own_id, column: labels}
 
     reading.options = replace(options, span_keys={})  # they can only be meant for another input
-    reading.understood.update(("data", "annotations", "completions"))
+    reading.understood.update(("data", "annotations", "completions", "predictions"))
     reading.adapt(flatten, {text_role: field, label_role: column})
 
 
@@ -102,9 +112,7 @@ def _text_field(reading: Reading, role: str, results: list[Result]) -> str:
         name: None for row in rows for name, text in row.items() if isinstance(text, str)
     }
     if chosen := reading.options.columns.get(role):
-        if field := find_name(fields, chosen):
-            return field
-        raise DataError(f"--column {role}={chosen} names no column. {listing(fields)}")
+        return chosen_column(role, chosen, fields)
     labelled = [name for name in fields if any(result.field == name for result in results)]
     candidates = labelled or list(fields)
     if len(candidates) == 1:
@@ -113,7 +121,9 @@ def _text_field(reading: Reading, role: str, results: list[Result]) -> str:
         return field
     raise DataError(
         f"this Label Studio export has several texts in each task. {listing(candidates)} "
-        f"Choose one with --column {role}=NAME."
+        "Choose one with ",
+        column_option(role),
+        ".",
     )
 
 
@@ -125,7 +135,9 @@ def _control_name(reading: Reading, role: str, results: list[Result]) -> str | N
     if len(controls) > 1 or (chosen and controls):
         raise DataError(
             f"in this Label Studio export, the {role} could come from "
-            f"{' or '.join(map(repr, controls))}. Choose with --column {role}=NAME."
+            f"{' or '.join(map(repr, controls))}. Choose with ",
+            column_option(role),
+            ".",
         )
     return None
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from augment_core.readers import values
 from augment_core.readers.columns import find_name
-from augment_core.readers.model import BadRecordError, Report, UnusableRecordError
+from augment_core.readers.model import MODEL_LABELLED, BadRecordError, Report, UnusableRecordError
 
 
 class Result(NamedTuple):
@@ -30,7 +30,7 @@ class Control(NamedTuple):
 
 def results_of(task: Any, report: Report | None) -> Iterator[Result]:
     """Those of the task's first finished annotation."""
-    key = annotations_key(task) or "annotations"
+    key = _key_of_labels(task)
     done = [
         values.items(values.field(annotation, "result"), "result")
         for annotation in values.items(values.field(task, key), key)
@@ -50,8 +50,23 @@ def results_of(task: Any, report: Report | None) -> Iterator[Result]:
         yield Result(kind, str(result.get("from_name", "")), field, value)
 
 
-def annotations_key(task: dict[str, Any]) -> str | None:
-    return next((key for key in ("completions", "annotations") if key in task), None)
+def is_task(row: dict[str, Any]) -> bool:
+    has_labels = not row.keys().isdisjoint(("annotations", "completions", "predictions"))
+    return has_labels and isinstance(row.get("data"), dict)
+
+
+def _key_of_labels(task: Any) -> str:
+    """Predictions count only in a task that we wrote of a person's labels, and that says so."""
+    data = values.field(task, "data")
+    if "completions" in task:
+        return "completions"
+    if "annotations" in task or "predictions" not in task:
+        return "annotations"
+    if isinstance(data, dict) and data.get(MODEL_LABELLED) is False:
+        return "predictions"
+    raise UnusableRecordError(
+        "it has only a model's prediction; annotate it in Label Studio, and read the export"
+    )
 
 
 def _field_of(to_name: Any, value: dict[str, Any], data: Any) -> str:

@@ -7,7 +7,7 @@ decides. Strong evidence stops the run, and weaker evidence gives a notice.
 import re
 from dataclasses import dataclass
 
-from augment_core.base.errors import DataError, excerpt, plural
+from augment_core.base.errors import DataError, Message, Option, excerpt, plural
 from augment_core.readers import values
 from augment_core.readers.model import Report
 from augment_core.readers.options import OFFSET_UNITS
@@ -71,18 +71,21 @@ class UnitEvidence:
         if sure := [case for case in self._cases if self._is_sure(case)]:
             best = max(sure, key=lambda case: case.mended)
             rivals = [case for case in sure if case.counts_tokens] if best.counts_tokens else [best]
-            flags = " or ".join(f"--offsets {case.unit}" for case in rivals)
             raise DataError(
                 f"its offsets seem to count {OFFSET_UNITS[best.unit]}: {best.example}. "
-                f"{plural(best.mended, 'span')} would fit only that way. Give {flags} to "
-                "convert them, or --offsets chars to take them as they are."
+                f"{plural(best.mended, 'span')} would fit only that way. Give ",
+                Message(" or ").join(Option("--offsets", case.unit) for case in rivals),
+                " to convert them, or ",
+                Option("--offsets", "chars"),
+                " to take them as they are.",
             )
         if possible := [case for case in self._cases if self._is_possible(case)]:
             best = max(possible, key=lambda case: case.mended)
             report.note(
                 f"{plural(best.mended, 'span')} would fit better if offsets counted "
-                f"{OFFSET_UNITS[best.unit]}: {best.example}. "
-                f"If they do, give --offsets {best.unit}."
+                f"{OFFSET_UNITS[best.unit]}: {best.example}. If they do, give ",
+                Option("--offsets", best.unit),
+                ".",
             )
 
     def _is_possible(self, case: _Case) -> bool:
