@@ -146,8 +146,10 @@ def test_generated_sentences_go_between_sentences_and_spare_the_answer(run):
 
 
 def test_later_steps_know_the_sentences_of_a_rewrite(run):
-    rows, _ = run("classification", "xrd:alpha=1+rewrite", "It is gone. Post one.", "--epochs", 12)
-    assert {row["text"] for row in rows} == {"It is gone.", "Post one."}
+    rows, _ = run(
+        "classification", "xrd:alpha=1+rewrite", "The card is gone. Post one.", "--epochs", 12
+    )
+    assert {row["text"] for row in rows} == {"The card is gone.", "Post one."}
 
 
 def test_a_long_text_is_rewritten_a_passage_at_a_time(run, llm):

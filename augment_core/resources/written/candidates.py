@@ -1,32 +1,43 @@
 """The tables of checked candidates that the text methods draw from."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
-import orjson
-
-from augment_core.base.errors import UsageError, plural
+from augment_core.base.errors import Option, UsageError, plural
 from augment_core.base.progress import Unwatched
-from augment_core.models.answering import AnsweringModel
+from augment_core.models.cache import key_of
 from augment_core.models.chat.cached import ChatModel
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.resources.written.checks import RejectedError, by_reason
+from augment_core.resources.written.judges import judge_for
 from augment_core.resources.written.proposals import Proposal, Proposer
-from augment_core.resources.written.questions import (
-    Question,
-    propose_questions,
-    propose_wordings,
-    round_trip,
-)
-from augment_core.resources.written.rewrites import Rewrite, propose_rewrites
-from augment_core.resources.written.sentences import propose_sentences
+from augment_core.resources.written.questions import Question, propose_questions, propose_wordings
+from augment_core.resources.written.texts import Rewrite, propose_rewrites, propose_sentences
 from augment_core.rows.example import Example
 
 C = TypeVar("C")
 Propose = Callable[[Proposer, Example], list[Proposal]]
+
+
+@dataclass
+class _Outcome:
+    """What came of asking about some examples."""
+
+    by_position: dict[int, list[Any]]
+    rejected: Counter[str] = field(default_factory=Counter)  # replies, by reason
+    not_asked: Counter[str] = field(default_factory=Counter)  # examples, by reason
+    digest: str = ""
+
+    @property
+    def accepted(self) -> int:
+        return sum(map(len, self.by_position.values()))
+
+    @property
+    def without_candidate(self) -> int:
+        return list(self.by_position.values()).count([])
 
 
 class Candidates(Resource, Generic[C]):
@@ -35,34 +46,30 @@ class Candidates(Resource, Generic[C]):
     method: ClassVar[str]
 
     def __init__(self, supplies: Supplies, propose: Propose, k: int, check: str = "") -> None:
-        if not supplies.settings.llm:
-            raise UsageError(
-                f"{self.method} needs a model that writes. Give --llm with a Hub name or a folder, "
-                "or with --llm-url and the model's name on that server."
-            )
-        if check and not supplies.task.has_question:
-            raise UsageError(f"{self.method}:check= names a QA model, so it serves only qa.")
-        collector = _Collector(supplies, propose, k, check)
+        collector = _Collector(self.method, supplies, propose, k, check)
         self._by_position: dict[int, list[C]] = {}
+        self._fingerprint: dict[str, Any] = {}
+        self.without_candidate = 0
         # Workers get the table alone, and never a way to ask the model.
         self._collector = collector if supplies.for_preview else None
-        self._fingerprint: dict[str, Any] = {}
         if not supplies.for_preview:
-            self._by_position = collector.collect(range(len(supplies.corpus)))
-            facts = {"method": self.method, **collector.facts()}
-            self._fingerprint = {"model_steps": [facts], "replies_sha256": [collector.digest]}
-            supplies.notify(_summary(facts))
+            outcome = collector.collect(range(len(supplies.corpus)))
+            self._by_position, self.without_candidate = (
+                outcome.by_position,
+                outcome.without_candidate,
+            )
+            facts = collector.facts(outcome)
+            self._fingerprint = {"model_steps": [facts], "replies_sha256": [outcome.digest]}
+            collector.tell(outcome)
 
     def of(self, example: Example) -> Sequence[C]:
         position = example.sources[0]
         if self._collector and position not in self._by_position:
-            self._by_position |= self._collector.collect([position])
-            self._collector.explain_if_none(self.method, self._by_position[position])
+            outcome = self._collector.collect([position])
+            self._by_position |= outcome.by_position
+            if not outcome.accepted:
+                self._collector.tell(outcome)
         return self._by_position[position]
-
-    @property
-    def without_candidate(self) -> int:
-        return sum(1 for candidates in self._by_position.values() if not candidates)
 
     def fingerprint(self) -> dict[str, Any]:
         return self._fingerprint
@@ -97,28 +104,31 @@ class NewSentences(Candidates[str]):
 class _Collector:
     """Asks for candidates, keeps those that pass, and counts the others by their reasons."""
 
-    def __init__(self, supplies: Supplies, propose: Propose, k: int, check: str) -> None:
-        settings, progress = supplies.settings, supplies.progress or Unwatched()
-        assert settings.llm
-        self._corpus, self._notify = supplies.corpus, supplies.notify
+    def __init__(
+        self, method: str, supplies: Supplies, propose: Propose, k: int, check: str
+    ) -> None:
+        settings = supplies.settings
+        if not settings.llm:
+            raise UsageError(
+                f"{method} needs a model that writes. Give ",
+                Option("--llm"),
+                " with a Hub name or a folder, or with ",
+                Option("--llm-url"),
+                " and the model's name on that server.",
+            )
+        self._method, self._corpus, self._notify = method, supplies.corpus, supplies.notify
+        self._judge = judge_for(supplies, check) if check else None
         self._propose = partial(propose, Proposer(supplies, k))
-        self._writer = ChatModel(settings.llm, settings.llm_url, progress)
-        self._checker = AnsweringModel(check, "check=", progress) if check else None
-        self._rejected: Counter[str] = Counter()
-        self._not_asked: Counter[str] = Counter()
-        self._accepted = self._without_candidate = 0
-        self.digest = ""
+        self._writer = ChatModel(settings.llm, settings.llm_url, supplies.progress or Unwatched())
 
-    def collect(self, positions: Iterable[int]) -> dict[int, list[Any]]:
-        found: dict[int, list[Any]] = {position: [] for position in positions}
+    def collect(self, positions: Iterable[int]) -> _Outcome:
+        outcome = _Outcome({position: [] for position in positions})
         asked: list[tuple[int, Proposal]] = []
-        self._rejected.clear()
-        self._not_asked.clear()
-        for position in found:
+        for position in outcome.by_position:
             try:
                 asked += [(position, one) for one in self._propose(self._corpus[position])]
             except RejectedError as error:
-                self._not_asked[error.reason] += 1
+                outcome.not_asked[error.reason] += 1
         replies = self._writer.replies([proposal.request for _, proposal in asked])
 
         passed: dict[tuple[int, Any], None] = {}
@@ -128,46 +138,36 @@ class _Collector:
                     raise RejectedError("repeats another reply")
                 passed[pair] = None
             except RejectedError as error:
-                self._rejected[error.reason] += 1
-        verdicts = [True] * len(passed)
-        if self._checker:
-            verdicts = round_trip(self._checker, self._corpus, list(passed))
-        for (position, candidate), is_good in zip(passed, verdicts, strict=True):
-            if is_good:
-                found[position].append(candidate)
-            else:
-                self._rejected["fails the round trip"] += 1
+                outcome.rejected[error.reason] += 1
 
-        self._accepted = verdicts.count(True)
-        self._without_candidate = list(found.values()).count([])
-        self.digest = hashlib.sha256(
-            orjson.dumps([list(map(tuple, replies)), verdicts])
-        ).hexdigest()
-        return found
+        verdicts = self._judge.verdicts(list(passed)) if self._judge else [True] * len(passed)
+        for (position, candidate), stays in zip(passed, verdicts, strict=True):
+            if stays:
+                outcome.by_position[position].append(candidate)
+            elif self._judge:
+                outcome.rejected[self._judge.reason] += 1
+        outcome.digest = key_of([list(map(tuple, replies)), verdicts])
+        return outcome
 
-    def facts(self) -> dict[str, Any]:
-        """About the last call to `collect`."""
+    def facts(self, outcome: _Outcome) -> dict[str, Any]:
+        """For the manifest."""
         return {
+            "method": self._method,
             "model": self._writer.identity,
-            **({"checked_by": self._checker.identity} if self._checker else {}),
-            "accepted": self._accepted,
-            "rejected": dict(self._rejected.most_common()),
-            "examples_without_candidate": self._without_candidate,
-            "examples_not_asked": dict(self._not_asked.most_common()),
+            **({"checked_by": self._judge.identity} if self._judge else {}),
+            "accepted": outcome.accepted,
+            "rejected": dict(outcome.rejected.most_common()),
+            "examples_without_candidate": outcome.without_candidate,
+            "examples_not_asked": dict(outcome.not_asked.most_common()),
         }
 
-    def explain_if_none(self, method: str, candidates: Sequence[Any]) -> None:
-        if not candidates:
-            self._notify(_summary({"method": method, **self.facts()}))
-
-
-def _summary(facts: dict[str, Any]) -> str:
-    replies = facts["accepted"] + sum(facts["rejected"].values())
-    lines = [f"{facts['method']}: {facts['accepted']:,} of {replies:,} replies passed the checks."]
-    if facts["rejected"]:
-        lines.append(f"Rejected: {by_reason(facts['rejected'])}.")
-    if without := facts["examples_without_candidate"]:
-        lines.append(f"Left unchanged, with no good candidate: {plural(without, 'example')}.")
-    if facts["examples_not_asked"]:
-        lines.append(f"Of those, not asked about: {by_reason(facts['examples_not_asked'])}.")
-    return " ".join(lines)
+    def tell(self, outcome: _Outcome) -> None:
+        replies = outcome.accepted + outcome.rejected.total()
+        lines = [f"{self._method}: {outcome.accepted:,} of {replies:,} replies passed the checks."]
+        if outcome.rejected:
+            lines.append(f"Rejected: {by_reason(outcome.rejected)}.")
+        if without := outcome.without_candidate:
+            lines.append(f"Left unchanged, with no good candidate: {plural(without, 'example')}.")
+        if outcome.not_asked:
+            lines.append(f"Of those, not asked about: {by_reason(outcome.not_asked)}.")
+        self._notify(" ".join(lines))

@@ -1,27 +1,15 @@
 """The checks that every reply must pass, whatever it was asked for."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from augment_core.models.chat.spec import Reply
 from augment_core.resources.spelling import Spelling
 from augment_core.rows.example import Example
 from augment_core.text.words import count_words, word_edges, words_in
 
 _LETTERS = re.compile(r"[^\W_]+")
 _STARTS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
-_HEADING = re.compile(
-    r"(?i)(?:(?:sure|certainly|of course|here)\b[^\n]{0,80}:\s*\n"
-    r"|\W{0,2}(?:rewritten |new )?(?:text|rewrite|sentence):\W{0,2}?\s)\s*"
-)
-_TALK = re.compile(
-    r"(?i)\bas an ai\b|\blanguage model\b|\b(?:rewrit|rephras|paraphras)|\bkeep:"
-    r"|^th(?:is|e) (?:given |provided )?text\b|\bi don['’]t have the ability\b"
-    r"|\baccording to the text\b"
-    r"|\bi (?:can['’]t|cannot|won['’]t|am unable to) (?:help|assist|comply|fulfil|do that)"
-)
 # English words that, at the start of a sentence, are more likely names.
 _ALSO_NAMES = frozenset(
     """amazon amber baker bell bill billy bob brazil brown bush chase chile chuck cliff cook dawn
@@ -29,7 +17,6 @@ _ALSO_NAMES = frozenset(
     joy ken lance maria mark matt max mike nick oracle pat pearl peg penny polish ray rob robin
     sally sandy sue terry tom trump victor violet""".split()  # noqa: SIM905
 )
-_QUOTES = (('"', '"'), ("“", "”"), ("`", "`"))
 
 
 class RejectedError(Exception):
@@ -40,7 +27,7 @@ class RejectedError(Exception):
 
 
 def by_reason(counts: Mapping[str, int]) -> str:
-    return "; ".join(f"{reason} ({count:,})" for reason, count in counts.items())
+    return "; ".join(f"{reason} ({count:,})" for reason, count in Counter(counts).most_common())
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -57,28 +44,6 @@ def holds(text: str, phrase: str) -> bool:
     """Whether the phrase's words stand in the text, in any case."""
     words = folded(phrase)
     return bool(words) and f" {' '.join(words)} " in f" {' '.join(folded(text))} "
-
-
-def text_of(reply: Reply, source: str) -> str:
-    """The reply without the heading or the quotes that models put around their work."""
-    if reply.finish != "complete":
-        raise RejectedError(reply.finish)
-    text = reply.text.replace("\r\n", "\n")
-    if (heading := _HEADING.match(text)) and not _HEADING.match(source):
-        text = text[heading.end() :]
-    for opening, closing in _QUOTES:
-        inner = text[1:-1]
-        if text[:1] == opening != source[:1] and text[-1:] == closing and closing not in inner:
-            text = inner.strip()
-    if not any(map(str.isalnum, text)):
-        raise RejectedError("empty")
-    if "\ufffd" in text and "\ufffd" not in source:
-        raise RejectedError("broken characters")
-    if any(_is_control(char) for char in set(text) - set(source)):
-        raise RejectedError("control characters")
-    if _TALK.search(text) and not _TALK.search(source):
-        raise RejectedError("talks about the task")
-    return text
 
 
 def check_wording(text: str, source: str, least: float) -> None:
@@ -157,11 +122,6 @@ class NameGuard:
                 runs = (words[at : at + length] for at in range(len(words) - length + 1))
                 found |= Counter(run for run in runs if run in known)
         return found
-
-
-def _is_control(char: str) -> bool:
-    # Besides control codes: the marks that reverse the direction of text.
-    return (unicodedata.category(char) == "Cc" and char != "\n") or char in "\u202d\u202e"
 
 
 def _latin_share(text: str) -> float:

@@ -10,6 +10,7 @@ from augment_core.resources.spelling import spelling_of
 from augment_core.resources.splitter import load_splitter
 from augment_core.resources.synonyms import built_in_table
 from augment_core.resources.written.checks import NameGuard, RejectedError, folded, holds
+from augment_core.resources.written.relevance import Relevance
 from augment_core.rows.draws import Draws, row_seeds
 from augment_core.rows.example import Example, sentences, trimmed
 from augment_core.text.language import stop_words
@@ -34,8 +35,9 @@ class Proposer:
         self.count = count  # requests for each example
         self.spelling = spelling_of(supplies.corpus)
         self.splitter = load_splitter(lang, supplies.settings.spacy_model)
-        dictionary = built_in_table() if lang == "en" else ()
+        dictionary = built_in_table() if lang == "en" else {}
         self.guard = NameGuard(supplies.corpus, self.spelling, stop_words(lang), dictionary)
+        self.relevance = Relevance(stop_words(lang), dictionary)
         self._protection = supplies.get(Protection)
 
     def protected_words(self, example: Example) -> list[Range]:

@@ -1,13 +1,9 @@
 """QA: a question in other words, and new questions on a context."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from augment_core.corpus.store import Corpus
-from augment_core.models.answering import AnsweringModel
 from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
 from augment_core.resources.written.checks import (
@@ -17,7 +13,6 @@ from augment_core.resources.written.checks import (
     folded,
     holds,
     names_in,
-    text_of,
 )
 from augment_core.resources.written.locate import whole_matches
 from augment_core.resources.written.proposals import (
@@ -27,6 +22,7 @@ from augment_core.resources.written.proposals import (
     Proposer,
     check_kept,
 )
+from augment_core.resources.written.replies import text_of
 from augment_core.rows.example import Example
 from augment_core.text.units import Range, as_string
 from augment_core.text.words import count_words
@@ -36,7 +32,6 @@ _MAX_TOKENS = 160
 _LONGEST_ANSWER = 15  # words
 _HEADED_LINE = re.compile(r"(?i)\W{0,3}(q|a)(?:uestion|nswer)?\W{0,2}[:：]\**\s*(.+)")
 _QUESTION_MARKS = ("?", "？", "؟", ";")
-_LEAST_AGREEMENT = 0.5  # word F1 between two answers
 
 
 class Question(NamedTuple):
@@ -61,6 +56,7 @@ def propose_wordings(proposer: Proposer, example: Example) -> list[Proposal]:
         if any(holds(text, answer) and not holds(question, answer) for answer in answers):
             raise RejectedError("gives the answer away")
         proposer.guard.check(text, question)
+        proposer.relevance.check(text, question)
         return Question(text.lower() if question.islower() else text, None)
 
     if not folded(question) or len(question) > LONGEST_SHOWN:
@@ -109,27 +105,3 @@ def _question_and_answer(text: str) -> tuple[str, str]:
     if not (len(lines) == len(parts) == 2 and parts["q"].endswith(_QUESTION_MARKS)):
         raise RejectedError("not a question with an answer")
     return parts["q"], parts["a"].strip(' .。"“”*')
-
-
-def round_trip(
-    model: AnsweringModel, corpus: Corpus, written: Sequence[tuple[int, Question]]
-) -> list[bool]:
-    """Whether a QA model finds each question's answer. One with no answer is not put to it."""
-    asked, expected = {}, {}
-    for number, (position, question) in enumerate(written):
-        example = corpus[position]
-        context = as_string(example.text)
-        places = [question.answer] if question.answer else [span[:2] for span in example.spans]
-        if places:
-            asked[number] = (question.text, context)
-            expected[number] = [context[start:end] for start, end in places]
-    found = dict(zip(asked, model.answers(list(asked.values())), strict=True))
-    return [
-        number not in found or any(_agree(found[number], one) for one in expected[number])
-        for number in range(len(written))
-    ]
-
-
-def _agree(one: str, other: str) -> bool:
-    ours, theirs = Counter(folded(one)), Counter(folded(other))
-    return 2 * (ours & theirs).total() >= _LEAST_AGREEMENT * (ours.total() + theirs.total())

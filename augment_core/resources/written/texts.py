@@ -1,4 +1,4 @@
-"""A text in other words, around the strings that it must keep."""
+"""A text in other words, around the strings that it must keep, and new sentences for it."""
 
 from functools import partial
 from itertools import pairwise
@@ -9,18 +9,22 @@ from augment_core.resources import prompts
 from augment_core.resources.spelling import Spelling
 from augment_core.resources.written.checks import (
     RejectedError,
+    check_script,
     check_wording,
     holds,
     names_in,
-    text_of,
 )
 from augment_core.resources.written.locate import Part, Protected, rest_of
 from augment_core.resources.written.proposals import Proposal, Proposer, check_kept
+from augment_core.resources.written.replies import text_of
 from augment_core.rows.example import Example
 from augment_core.rows.plan import Break
 from augment_core.text.units import Range, as_string
+from augment_core.text.words import count_words
 
-_PASSAGE = 1500  # characters
+_PASSAGE_TO_REWRITE, _PASSAGE_TO_READ = 1500, 500  # characters
+_SENTENCE_TOKENS = 120
+_LONGEST_SENTENCE = 60  # words
 # The least share of its source's words. A shorter document may not back its summary.
 _LEAST_OF_TEXT, _LEAST_OF_DOCUMENT = 0.4, 0.7
 
@@ -28,6 +32,10 @@ _LEAST_OF_TEXT, _LEAST_OF_DOCUMENT = 0.4, 0.7
 class Rewrite(NamedTuple):
     passage: Range
     parts: tuple[Part, ...]  # what takes its place
+
+    def applied_to(self, text: str) -> str:
+        parts = [(0, self.passage[0]), *self.parts, (self.passage[1], len(text))]
+        return "".join(part if isinstance(part, str) else text[slice(*part)] for part in parts)
 
 
 def propose_rewrites(proposer: Proposer, example: Example, *, is_document: bool) -> list[Proposal]:
@@ -45,6 +53,7 @@ def propose_rewrites(proposer: Proposer, example: Example, *, is_document: bool)
         # Some tag schemes cannot tell two entities from one, unless a token parts them.
         if _touching(spelling, parts) > _touching(spelling, protected.parts):
             raise RejectedError("ran two protected strings together")
+        proposer.relevance.check(text, source)
         written: list[Part] = []
         for part in parts:
             written += _by_sentence(proposer, part) if isinstance(part, str) else [part]
@@ -53,7 +62,7 @@ def propose_rewrites(proposer: Proposer, example: Example, *, is_document: bool)
     prompt = prompts.REWRITE_DOCUMENT if is_document else prompts.REWRITE
     words = proposer.protected_words(example)
     proposals, failure = [], None
-    for sample, passage in enumerate(proposer.passages(example, _PASSAGE)):
+    for sample, passage in enumerate(proposer.passages(example, _PASSAGE_TO_REWRITE)):
         try:
             protected = Protected(example, passage, words, spelling)
         except RejectedError as error:
@@ -65,6 +74,32 @@ def propose_rewrites(proposer: Proposer, example: Example, *, is_document: bool)
         proposals.append(Proposal(request, partial(accept, passage, protected)))
     if failure and not proposals:
         raise failure
+    return proposals
+
+
+def propose_sentences(proposer: Proposer, example: Example, *, is_tagged: bool) -> list[Proposal]:
+    """New sentences that fit the text, and that no label would have to cover."""
+    spelling = proposer.spelling
+    whole = spelling.plain(example.text)
+
+    def accept(source: str, reply: Reply) -> str:
+        text = text_of(reply, source)
+        check_script(text, source)
+        if "\n" in text or count_words(text) > _LONGEST_SENTENCE:
+            raise RejectedError("more than was asked for")
+        if holds(whole, text) or holds(text, source):
+            raise RejectedError("copies its source")
+        if any(holds(text, labelled) for labelled in proposer.labelled(example)):
+            raise RejectedError("doubled a protected string")
+        # Among tags, even one of the text's own names might be an entity without its label.
+        proposer.guard.check(text, "" if is_tagged else whole)
+        return as_string(spelling.units(spelling.cased(text)))
+
+    proposals = []
+    for sample, passage in enumerate(proposer.passages(example, _PASSAGE_TO_READ)):
+        source = proposer.readable(example, passage)
+        request = prompts.SENTENCE.request(prompts.about(source), sample, _SENTENCE_TOKENS)
+        proposals.append(Proposal(request, partial(accept, source)))
     return proposals
 
 
