@@ -70,10 +70,17 @@ def _new_docbin() -> Any:
     return DocBin(attrs=["ENT_IOB", "ENT_TYPE"], store_user_data=True)
 
 
+def _packer() -> Any:
+    from srsly.msgpack import Packer
+
+    return Packer(use_bin_type=True)
+
+
 def _encode(columns: Columns, target: Target) -> bytes:
     from spacy.vocab import Vocab
 
-    docs, vocab = _new_docbin(), Vocab()
+    docs, vocab, packer = _new_docbin(), Vocab(), _packer()
+    docs.store_user_data = False  # or spaCy makes a packer for each document, which is slow
     for row in as_dicts(columns):
         if target.corpus.tokenized:
             doc = _from_tokens(row, vocab, target)
@@ -82,8 +89,9 @@ def _encode(columns: Columns, target: Target) -> bytes:
         else:
             doc = _from_spans(row, vocab, target)
         # The text and the spans have left the row. Tags and labels stay, to keep their spelling.
-        doc.user_data.update(json_text.as_json_value(row))
+        docs.user_data.append(packer.pack(json_text.as_json_value(row)))
         docs.add(doc)
+    docs.store_user_data = True
     return bytes(docs.to_bytes())
 
 
@@ -91,10 +99,10 @@ def _write(sink: IO[bytes], batches: Iterable[bytes], target: Target) -> None:
     docs = _new_docbin()
     for batch in batches:
         docs.merge(_new_docbin().from_bytes(batch))
-    packer = zlib.compressobj()
+    compressor = zlib.compressobj()
     for piece in _with_every_class(docs.to_bytes(), target.prepared.classes):
-        sink.write(packer.compress(piece))
-    sink.write(packer.flush())
+        sink.write(compressor.compress(piece))
+    sink.write(compressor.flush())
 
 
 def _with_every_class(docbin: bytes, classes: list[str]) -> Iterator[bytes]:
@@ -102,21 +110,23 @@ def _with_every_class(docbin: bytes, classes: list[str]) -> Iterator[bytes]:
 
     With 1,000 classes, those zeros are nearly all of a file, so they are never all in memory.
     """
-    from srsly import msgpack, msgpack_dumps, msgpack_loads
+    from srsly import msgpack_loads
+
+    packer = _packer()
 
     @lru_cache(maxsize=1024)
     def scores(*chosen: str) -> bytes:
-        return bytes(msgpack_dumps({name: float(name in chosen) for name in classes}))
+        return bytes(packer.pack({name: float(name in chosen) for name in classes}))
 
     content = msgpack_loads(zlib.decompress(docbin))
-    yield msgpack.Packer().pack_map_header(len(content))
+    yield packer.pack_map_header(len(content))
     for key, value in content.items():
-        yield msgpack_dumps(key)
+        yield packer.pack(key)
         if key == "cats":
-            yield msgpack.Packer().pack_array_header(len(value))
+            yield packer.pack_array_header(len(value))
             yield from (scores(*chosen) for chosen in value)
         else:
-            yield msgpack_dumps(value)
+            yield packer.pack(value)
 
 
 def _from_tokens(row: dict[str, Any], vocab: Any, target: Target) -> Any:
