@@ -15,8 +15,7 @@ from augment_core.base.errors import DataError, Option, plural
 from augment_core.readers import Opener, read_records, sources
 from augment_core.readers.columns import MissingColumnError
 from augment_core.readers.containers import brat, plain, recognise, tables
-from augment_core.readers.containers.lines import read_lines
-from augment_core.readers.containers.opening import first_bytes, open_file
+from augment_core.readers.containers.opening import first_bytes, open_file, read_lines
 from augment_core.readers.model import (
     HUB_PREFIX,
     STDIN,

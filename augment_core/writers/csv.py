@@ -6,16 +6,33 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
+from augment_core.base import json_text
 from augment_core.base.errors import Message, Option
 from augment_core.tasks.spec import Columns
-from augment_core.writers.cells import Cell, table_rows
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.spec import Format, Pitfall, Target, concatenate
 
+Cell = str | int | float | bool | None
+
 # A sign before a plain number is harmless.
 _FORMULA = re.compile(r"[\t\r\n ]*(?:[=@]|[+-](?![0-9]+(?:\.[0-9]+)?\Z))")
+
+
+def table_rows(columns: Columns) -> list[tuple[Cell, ...]]:
+    """Lists and objects become JSON, and times and the like the text that they have in JSON."""
+    lists = (cells if isinstance(cells, list) else cells.to_pylist() for cells in columns.values())
+    return list(zip(*(map(_cell, cells) for cells in lists), strict=True))
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, list | tuple | dict):
+        return json_text.dumps(value).decode()
+    cell: Cell = json_text.as_json_value(value)
+    return cell
 
 
 def _lines(rows: Iterable[Sequence[Cell]]) -> bytes:

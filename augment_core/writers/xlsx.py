@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from augment_core.base.errors import DataError, Option
 from augment_core.base.files import blaming_the_temporary_folder, temporary_file
 from augment_core.tasks.spec import Columns
-from augment_core.writers.cells import Cell, table_rows
+from augment_core.writers.csv import Cell, table_rows
 from augment_core.writers.jsonl import refuse_bytes
 from augment_core.writers.spec import Format, Target
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import DataError, excerpt
-from augment_core.readers.containers.lines import lines_of_part
+from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import Problem, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import DataError, Option, excerpt
-from augment_core.readers.containers.lines import lines_of_part
+from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.splits import is_split, take_split

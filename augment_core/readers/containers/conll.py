@@ -7,7 +7,7 @@ from typing import Any
 
 from augment_core.base.errors import plural
 from augment_core.readers.containers.conll_layout import Table, find_table, is_tag
-from augment_core.readers.containers.lines import all_lines
+from augment_core.readers.containers.opening import all_lines
 from augment_core.readers.model import LONGEST_DOCUMENT, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.text.tags import is_type

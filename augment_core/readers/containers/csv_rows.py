@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError, Message, Option, plural
 from augment_core.readers.containers import foreign, headers
-from augment_core.readers.containers.lines import all_lines
+from augment_core.readers.containers.opening import all_lines
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 from augment_core.text.tags import parse_tag

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from augment_core.base.errors import DataError
-from augment_core.readers.containers.lines import all_lines
+from augment_core.readers.containers.opening import all_lines
 from augment_core.readers.model import Row, Source
 from augment_core.readers.options import ReadOptions
 

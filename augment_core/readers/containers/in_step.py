@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from augment_core.base.errors import DataError, Option, plural
-from augment_core.readers.containers.lines import lines_of_part
+from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
 

@@ -14,7 +14,7 @@ from augment_core.readers.containers.json_wrappers import (
     rows_under_data,
     rows_within,
 )
-from augment_core.readers.containers.lines import all_lines
+from augment_core.readers.containers.opening import all_lines
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
 

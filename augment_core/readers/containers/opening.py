@@ -1,20 +1,30 @@
-"""Opening a file: hashed, unpacked within the limit, and watched for changes."""
+"""Opening a file: hashed, unpacked, watched for changes, and decoded, all within the limits."""
 
+import codecs
 import hashlib
+import io
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from xopen import xopen
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.files import temporary_file
-from augment_core.readers.model import ALWAYS_UNPACKED, MOST_SHRUNK, STDIN
+from augment_core.readers.model import (
+    ALWAYS_UNPACKED,
+    LONGEST_DOCUMENT,
+    LONGEST_LINE,
+    MOST_SHRUNK,
+    STDIN,
+    Report,
+)
+from augment_core.readers.options import ReadOptions
 
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d(1AY&SY|\x17rE8P)|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _CHUNK = 2**20
@@ -30,6 +40,66 @@ def open_file(name: str) -> Iterator[tuple[IO[bytes], str]]:
         if _COMPRESSED.match(first_bytes(stream)):
             stream = _unpack(stream, stack.enter_context(temporary_file()))
         yield stream, sha256
+
+
+def read_lines(binary: IO[bytes], encoding: str | None) -> Iterator[str]:
+    """The lines with their ends. Only the first, which may be a whole document, may be huge."""
+    is_utf16 = first_bytes(binary).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = encoding or "utf-8"
+    stream = io.TextIOWrapper(binary, "utf-8-sig" if encoding == "utf-8" else encoding, newline="")
+    count, limit = 0, LONGEST_DOCUMENT
+    try:
+        while line := stream.readline(limit + 1):
+            count += 1
+            if len(line) > limit:
+                raise DataError(f"line {count} is past the limit of {limit >> 20} MiB.")
+            if count == 1 and line[:8].count("\0") > 2:
+                raise DataError(
+                    "line 1 is full of NUL bytes. For UTF-16, try ",
+                    Option("--encoding", "utf-16-le"),
+                    ".",
+                )
+            limit = LONGEST_LINE
+            yield line
+    except UnicodeError as error:
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        number = count + 1 + before.count(b"\n")
+        # latin-1 takes any bytes, and turns Windows' quotes and dashes into control characters.
+        likely = Option("--encoding", "utf-16" if is_utf16 else "cp1252")
+        others = "" if is_utf16 else " (Windows and Excel), latin-1 or utf-16"
+        raise DataError(
+            f"line {number} is not valid {encoding.upper()}. Name the file's encoding, such as ",
+            likely,
+            f"{others}.",
+        ) from None
+    finally:
+        stream.close()
+
+
+def all_lines(lines: Iterable[str]) -> list[str]:
+    """The rest of a file that has to be seen whole."""
+    held, size = [], 0
+    for line in lines:
+        held.append(line)
+        if (size := size + len(line)) > LONGEST_DOCUMENT:
+            raise DataError(
+                f"this format is parsed whole, and the file is past the limit of "
+                f"{LONGEST_DOCUMENT >> 20} MiB. Split it, or convert it to JSONL."
+            )
+    return held
+
+
+def lines_of_part(path: Path, options: ReadOptions, report: Report) -> list[str]:
+    """One of several files that are read as one. The report lists it, and its hash covers it."""
+    file = report.files[-1]
+    try:
+        with open_file(str(path)) as (stream, sha256):
+            lines = all_lines(read_lines(stream, options.encoding))
+    except DataError as error:
+        raise DataError(f"{path.name}: ", error) from error
+    file.paths.append(str(path))
+    file.sha256 = hashlib.sha256(f"{file.sha256}{path.name!a}{sha256}".encode()).hexdigest()
+    return lines
 
 
 def first_bytes(stream: IO[bytes]) -> bytes:

@@ -10,7 +10,7 @@ from pathlib import Path
 from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import MissingColumnError, resolve
 from augment_core.readers.containers import fasttext, json_rows
-from augment_core.readers.containers.lines import lines_of_part
+from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
 from augment_core.text.tags import parse_tag

@@ -10,8 +10,7 @@ from augment_core.base.errors import DataError
 from augment_core.readers.containers import classes, csv_rows, fasttext, foreign, json_rows, tables
 from augment_core.readers.containers.conll import read_conll
 from augment_core.readers.containers.docbin import read_docbin
-from augment_core.readers.containers.lines import read_lines
-from augment_core.readers.containers.opening import first_bytes
+from augment_core.readers.containers.opening import first_bytes, read_lines
 from augment_core.readers.containers.workbook import read_workbook
 from augment_core.readers.model import Report, Source
 from augment_core.readers.options import ReadOptions
