@@ -132,7 +132,8 @@ def test_the_table_and_the_json_give_the_files_counts(cli, tmp_path):
     ("task", "name"), [(task, name) for name, one in FORMATS.items() for task in one.tasks]
 )
 def test_every_format_reads_back_as_the_input(task, name, cli, convert, tmp_path):
-    source = SAMPLES / ("qa_mrqa.jsonl" if name == "mrqa" else FILES[task])
+    suited = {("qa", "mrqa"): "qa_mrqa.jsonl", ("ner", "label-studio"): "ner_contracts.jsonl"}
+    source = SAMPLES / suited.get((task, name), FILES[task])
     result = cli("split", source, "--task", task, "--format", name, "-o", tmp_path, "--json")
     assert result.code == 0, result.err
 

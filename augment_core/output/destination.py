@@ -17,6 +17,7 @@ _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 
 @dataclass(frozen=True)
 class Output:
+    task: str
     format: Format
     path: Path | None  # None is stdout
     is_folder: bool
@@ -81,6 +82,7 @@ def plan_output(
             ".",
         )
     return Output(
+        task=task,
         format=chosen or FORMATS["arrow" if is_folder else "jsonl"],
         path=path,
         is_folder=is_folder,

@@ -18,6 +18,7 @@ from augment_core.output.shards import Export, Tally
 from augment_core.output.single_file import open_output
 from augment_core.output.source import RowSource, Shard
 from augment_core.readers.model import Report
+from augment_core.tasks import TASKS
 from augment_core.writers import Target
 
 _MODEL_COLUMNS = ("model_written", "model_labelled", "confidence")
@@ -51,9 +52,11 @@ def _export(source: RowSource, output: Output, report: Report) -> Export:
     if file_format.roles and (lost := [n for n in _MODEL_COLUMNS if n in source.schema.names]):
         report.notify(f"{file_format.name} has no place for the column {' or '.join(lost)}.")
     most_rows = min(max(sizes), output.shard_size) if output.is_folder else sum(sizes)
-    target = Target(source.schema, source.corpus, source.lang, most_rows)
+    target = Target(TASKS[output.task], source.schema, source.corpus, source.lang, most_rows)
     if file_format.prepare:
         target = target._replace(prepared=file_format.prepare(target))
+    if file_format.advice:
+        report.notify(file_format.advice(target))
     return Export(source, file_format, target)
 
 

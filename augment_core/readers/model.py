@@ -23,6 +23,7 @@ HUB_PREFIX = "hf:"
 STDIN = "-"
 # What marks a row whose labels are a model's. The marks follow the row unasked.
 MODEL_LABELLED, CONFIDENCE = MODEL_MARKS = ("model_labelled", "confidence")
+SPAN_CONFIDENCES = "span_confidences"  # of the entities of a row of tokens, in order
 # What output rows have besides a task's columns.
 OUR_COLUMNS = ("source_ids", "epoch", "model_written", MODEL_LABELLED)
 

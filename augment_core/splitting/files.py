@@ -93,16 +93,16 @@ def _refuse_existing(paths: list[Path], *, overwrite: bool) -> None:
 
 def _as_the_format_allows(split: Split, file_format: Format) -> Split:
     """Without the columns that the format cannot hold, unless the user asked for them."""
-    corpus = split.corpus
+    corpus, task = split.corpus, TASKS[split.settings.task]
 
     def check(kept: Iterable[str]) -> None:
         narrowed = replace(corpus, kept={name: corpus.kept[name] for name in kept})
         if file_format.prepare:
             schema = schema_of(copying_job(narrowed, split.settings))
             most_rows = max(map(len, split.positions.values()))
-            file_format.prepare(Target(schema, narrowed, split.settings.lang, most_rows))
+            file_format.prepare(Target(task, schema, narrowed, split.settings.lang, most_rows))
 
-    leading_columns = TASKS[split.settings.task].types(corpus)
+    leading_columns = task.types(corpus)
     needed = [name for name in corpus.kept if name in (*leading_columns, *split.settings.keep)]
     check(needed)
     kept = dict(corpus.kept)

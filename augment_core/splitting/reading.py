@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from augment_core.base.errors import DataError, Option
+from augment_core.base.errors import DataError
 from augment_core.base.files import readable_again
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import load_corpus
@@ -21,14 +21,16 @@ def load_with_all_columns(
 
     The corpus also has the `source_ids` of rows that `augment` wrote, which `find_groups` needs.
     """
-    keep_layout = keep_layout or DOCUMENT in groups
+    reading = {
+        "keep_layout": keep_layout or DOCUMENT in groups,
+        "keep_sources": True,
+        "keep_flags": dict.fromkeys(groups, "--group"),
+    }
     with readable_again(inputs) as sources:
 
         def load(*columns: str) -> tuple[Corpus, Report]:
             report, keeping = Report(), replace(settings, keep=(*settings.keep, *columns))
-            corpus = load_corpus(
-                sources, keeping, report, keep_layout=keep_layout, keep_sources=True
-            )
+            corpus = load_corpus(sources, keeping, report, **reading)
             return corpus, report
 
         def load_if_whole(*columns: str) -> tuple[Corpus, Report] | None:
@@ -39,20 +41,12 @@ def load_with_all_columns(
             return loaded if len(loaded[0]) == len(corpus) else None
 
         needed = [name for name in groups if name not in (DOCUMENT, SOURCES)]
-        try:
+        corpus, report = load(*needed)
+        if DOCUMENT in groups and find_name(report.left_out, DOCUMENT):
+            needed.append(DOCUMENT)
             corpus, report = load(*needed)
-            if DOCUMENT in groups and find_name(report.left_out, DOCUMENT):
-                needed.append(DOCUMENT)
-                corpus, report = load(*needed)
-        except DataError as error:  # the user asked for these columns with another flag
-            raise DataError(*(_as_group(part, needed) for part in error.message.parts)) from error
         others = [name for name in report.left_out if name not in report.pointers]
         if others and (whole := load_if_whole(*others)):
             return whole
         sound = [name for name in others if load_if_whole(name)]
         return load(*needed, *sound) if sound else (corpus, report)
-
-
-def _as_group(part: str | Option, columns: list[str]) -> str | Option:
-    is_ours = isinstance(part, Option) and part.flag == "--keep" and part.value in columns
-    return Option("--group", part[1]) if is_ours else part

@@ -1,6 +1,17 @@
 """The table of output formats."""
 
-from augment_core.writers import arrow, conll, csv, docbin, flat_json, jsonl, mrqa, squad, xlsx
+from augment_core.writers import (
+    arrow,
+    conll,
+    csv,
+    docbin,
+    flat_json,
+    jsonl,
+    label_studio,
+    mrqa,
+    squad,
+    xlsx,
+)
 from augment_core.writers.spec import Format, Target
 
 __all__ = ["FORMATS", "Format", "Target"]
@@ -19,5 +30,6 @@ FORMATS = {
         csv.CSV,
         xlsx.XLSX,
         docbin.SPACY,
+        label_studio.LABEL_STUDIO,
     )
 }

@@ -8,13 +8,14 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from augment_core.corpus.store import Corpus
-from augment_core.tasks import TASKS
+from augment_core.tasks import TASKS, Task
 from augment_core.tasks.spec import Columns
 
 
 class Target(NamedTuple):
     """What a format knows about the rows before it gets any."""
 
+    task: Task
     schema: pa.Schema
     corpus: Corpus
     lang: str
@@ -47,6 +48,7 @@ class Format:
     prepare: Callable[[Target], Any] | None = None
     # Where columns have no names: the --column values that read a file back.
     roles: Callable[[Target], dict[str, str]] | None = None
+    advice: Callable[[Target], str] | None = None  # what the user needs to open the file
     pitfall: Pitfall | None = None
     tasks: tuple[str, ...] = tuple(TASKS)
     opens_in_datasets: bool = False

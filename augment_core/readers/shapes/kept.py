@@ -8,7 +8,14 @@ from typing import Any
 from augment_core.base.errors import DataError, Option
 from augment_core.readers import values
 from augment_core.readers.columns import find_name, folded, listing
-from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED, MODEL_MARKS, OUR_COLUMNS, Shape
+from augment_core.readers.model import (
+    CONFIDENCE,
+    MODEL_LABELLED,
+    MODEL_MARKS,
+    OUR_COLUMNS,
+    SPAN_CONFIDENCES,
+    Shape,
+)
 from augment_core.readers.shapes.reading import Reading
 
 Carrier = Callable[[dict[str, Any]], Any]
@@ -45,7 +52,7 @@ def carriers(reading: Reading, shape: Shape) -> dict[str, Carrier]:
     """How to take each whole-row column out of a row. The others are reported as left out."""
     report, columns = reading.report, wanted(reading, shape.columns)
     used = {*shape.columns.values(), *shape.also_reads, *columns.values(), *OUR_COLUMNS}
-    used.update(reading.understood, _marks_in(reading))
+    used.update(reading.understood, _marks_in(reading), [SPAN_CONFIDENCES])
     if reading.source.layout and reading.options.keep_layout:
         columns["comments"] = "comments"
         used.add("comments")
