@@ -14,13 +14,15 @@ Mask = NDArray[np.bool_]
 def bounds_of(sizes: Indices) -> Indices:
     """Where lists of these sizes start when laid end to end, and where the last one ends."""
     bounds = np.zeros(len(sizes) + 1, np.intp)
-    np.cumsum(sizes, out=bounds[1:])
+    np.add.accumulate(sizes, dtype=np.intp, out=bounds[1:])
     return bounds
 
 
 def expand_ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
     """Every index in each of the ranges: the number of its range, and the index itself."""
     sizes = ends - starts
+    if (sizes == 1).all():  # as with a row's sources, or its answers
+        return np.arange(len(sizes)), starts
     numbers = np.repeat(np.arange(len(sizes)), sizes)
     return numbers, np.arange(len(numbers)) + (starts - bounds_of(sizes)[:-1])[numbers]
 
@@ -80,7 +82,9 @@ class Ragged:
     def flat(self) -> tuple[Indices, Indices]:
         """All items in order: the number of each one's list, and the item."""
         numbers, indices = expand_ranges(self.starts, self.ends)
-        return numbers, np.asarray(self.values[indices], np.intp)
+        # For whole rows, `take` is several times faster than indexing.
+        items = self.values.take(indices, axis=0) if self.values.ndim > 1 else self.values[indices]
+        return numbers, np.asarray(items, np.intp)
 
     def lists(self) -> list[list[Any]]:
         return self.regrouped(self.flat()[1].tolist())

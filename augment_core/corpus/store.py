@@ -3,10 +3,12 @@
 import hashlib
 import marshal
 import operator
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ from augment_core.text.units import Span, Text
 
 _RUN_LENGTH = 1_000_000
 _DIGEST_BYTES = 16
+_MOST_KEPT_PARSED = 8_000_000  # bytes of tokens
 
 
 class Tagging(NamedTuple):
@@ -85,11 +88,19 @@ class Corpus:
         return text
 
     def texts_at(self, numbers: Indices) -> Objects:
+        if self.tokenized and self.texts.size <= _MOST_KEPT_PARSED:
+            return objects(map(list, self._all_tokens[numbers].tolist()))
         if self.tokenized:
             return objects(orjson.loads(self.texts[number]) for number in numbers.tolist())
         if len(numbers) and (numbers == numbers[0]).all():
             return objects([self.text(int(numbers[0]))] * len(numbers))
         return self.texts.strings(numbers)
+
+    @cached_property
+    def _all_tokens(self) -> Objects:
+        """Every epoch asks for them again. They are handed out as copies."""
+        parsed = (orjson.loads(self.texts[number]) for number in range(len(self.texts)))
+        return objects(tuple(map(sys.intern, tokens)) for tokens in parsed)
 
     def companions_at(self, positions: Indices) -> Objects:
         companions = next(iter(self.fields.values()), None)
@@ -124,7 +135,10 @@ class Corpus:
         """Which rows are their own example as it stands."""
         positions = rows.positions
         numbers = np.asarray(self.text_of)[positions]
-        same: Mask = (rows.sources.sizes == 1) & (rows.lengths == self.lengths[numbers])
+        same: Mask = rows.sources.sizes == 1
+        if not same.any():
+            return same
+        same &= rows.lengths == self.lengths[numbers]
         edited = np.flatnonzero(same & (rows.text_numbers == EDITED))
         own_texts = self.texts_at(numbers[edited])
         same[edited] = list(map(operator.eq, rows.texts[edited], own_texts))

@@ -140,10 +140,8 @@ class Groups:
         if self._budget and not known.has_room([*group, number]):
             return False
         if self._careful:
-            harm, newcomer = self._partners.harm, known.profiles[number]
             for member in group:
-                profile = known.profiles[member]
-                if harm(profile, newcomer) or harm(newcomer, profile):
+                if not self._partners.are_harmless(known.profiles[member], known.profiles[number]):
                     return False
         return True
 

@@ -50,10 +50,12 @@ def _replace_mentions(
     example: Example, draws: Draws, context: Context, lists: NameLists, alpha: float, *, alike: bool
 ) -> Plan | None:
     """With `alike`, a mention that comes again is given what it got the first time."""
+    if not example.spans:
+        return None
     drawn: dict[tuple[str, str], str | Kept | None] = {}
     pinned = _pinned(example, context)
     edits: list[Edit] = []
-    for entity in segments(example):
+    for entity in segments(example, only_entities=True):
         start, end, label = entity
         if label is None or label not in lists.types or _overlaps((start, end), pinned):
             continue

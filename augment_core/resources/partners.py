@@ -105,6 +105,18 @@ class Partners(Resource):
                 return SAME_ARTICLE
         return 0
 
+    def are_harmless(self, one: Profile, other: Profile) -> bool:
+        """Whether there is no `harm` either way. For questions that is quicker to tell."""
+        if not (one.answers and other.answers):
+            return not (self.harm(one, other) or self.harm(other, one))
+        for answer in one.answers:
+            if answer and answer in other.lowered:
+                return False
+        for answer in other.answers:
+            if answer and answer in one.lowered:
+                return False
+        return set(one.texts).isdisjoint(other.texts)
+
     def candidates(self, position: int, draws: Draws) -> Iterator[int]:
         """Partners to try for an example: random ones, then a sweep that finds a rare text."""
         examples, distinct = self._pools[self._corpus.match_key(position)]

@@ -69,16 +69,16 @@ def sentences(
     return list(filter(None, ranges))
 
 
-def segments(example: Example) -> Iterator[Segment]:
+def segments(example: Example, *, only_entities: bool = False) -> Iterator[Segment]:
     """The segments in order. Entities that overlap are left out: none can change alone."""
     spans, reached = example.spans, 0
     for index, (start, end, label) in enumerate(spans):
-        if reached < start:
+        if reached < start and not only_entities:
             yield Segment(reached, start, None)
         if reached <= start and (index + 1 == len(spans) or end <= spans[index + 1][0]):
             yield Segment(start, end, label)
         reached = max(reached, end)
-    if reached < len(example.text):
+    if reached < len(example.text) and not only_entities:
         yield Segment(reached, len(example.text), None)
 
 
