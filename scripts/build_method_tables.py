@@ -10,15 +10,18 @@ from typing import Any
 
 import textmosaic
 from augment_core.methods import METHODS
-from augment_core.methods.spec import Method
 from augment_core.tasks import TASKS
 from augment_core.text.tags import decode
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"
-# The file and the id of the example that shows a task.
-SHOWN = {"qa": ("qa_flat.jsonl", "q04"), "ner": ("ner.conll", "0")}
-PLACEHOLDERS = {"names": "FILE", "save": "FILE", "check": "MODEL"}
+# The file and the id of the example that shows a task, and the methods that it shows.
+SHOWN = {
+    "qa": ("qa_flat.jsonl", "q04", "crop mosaic masking xrd xri xrs"),
+    "classification": ("classification.csv", "0", "sr ri rs rd typo"),
+    "ner": ("ner.conll", "0", "mention-replace token-replace segment-shuffle"),
+}
+PLACEHOLDERS = {"names": "FILE", "save": "FILE", "check": "MODEL", "same": "yes\\|no"}
 Row = dict[str, Any]
 
 
@@ -34,27 +37,25 @@ def overview() -> str:
             for key, value in method.defaults.items()
             if key != "p"
         ]
-        served = ["" if method.refusal(task) else "yes" for task in TASKS.values()]
-        rows.append([f"`{name}`", method.summary, " ".join(options), *served])
-    return table(["Method", "What it does", "Options", *TASKS], rows)
+        served = [task.name for task in TASKS.values() if not method.refusal(task)]
+        tasks = "all" if len(served) == len(TASKS) else ", ".join(served)
+        rows.append([f"`{name}`", method.summary, " ".join(options), tasks])
+    return table(["Method", "What it does", "Options", "Tasks"], rows)
 
 
 def examples() -> str:
-    rows = [[f"the {task} input", marked(variants(task, "none")[0])] for task in SHOWN]
-    # docs/language-models.md shows the rows that need a model.
-    shown = [method for method in METHODS.values() if method.effect and not method.uses_model]
-    rows += [[f"`{method.name}`", first_change(method)] for method in shown]
+    rows = []
+    for task, (_, _, methods) in SHOWN.items():
+        original = marked(variants(task, "none")[0])
+        rows.append([f"Input for {task}", original])
+        for method in methods.split():
+            changed = (text for text in map(marked, variants(task, method)) if text != original)
+            rows.append([f"`{method}`", next(changed)])
     return table(["Method", "Text"], rows)
 
 
-def first_change(method: Method) -> str:
-    task = "ner" if method.refusal(TASKS["qa"]) else "qa"
-    original = marked(variants(task, "none")[0])
-    return next(text for text in map(marked, variants(task, method.name)) if text != original)
-
-
 def variants(task: str, recipe: str) -> list[Row]:
-    name, wanted = SHOWN[task]
+    name, wanted, _ = SHOWN[task]
     rows = textmosaic.augment(ROOT / "sample_data" / name, task=task, method=recipe, epochs=10)
     return [row for row in rows if row["id"] == wanted]
 
@@ -67,6 +68,8 @@ def marked(row: Row) -> str:
             tokens[start] = f"**{tokens[start]}"
             tokens[end - 1] += "**"
         return " ".join(tokens)
+    if "text" in row:
+        return str(row["text"])
     text, start = row["context"], row["answers"]["answer_start"][0]
     end = start + len(row["answers"]["text"][0])
     return f"{text[:start]}**{text[start:end]}**{text[end:]}"

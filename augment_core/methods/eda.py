@@ -27,7 +27,7 @@ def sr(
 def ri(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
-    """Insert synonyms of the text's own words at random places, alpha for each word."""
+    """Insert synonyms of a share alpha of the words at random places."""
     table, count = context[Synonyms], _edit_count(example, context, alpha)
     if not table.serves(example) or not count:
         return None
@@ -45,7 +45,7 @@ def ri(
 
 
 def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) -> Plan | None:
-    """Swap two random words, alpha times for each word."""
+    """Swap random pairs of words: at alpha=0.1, one pair for every ten words."""
     free, count = free_words(example, context), _edit_count(example, context, alpha)
     if len(free) < 2 or not count:
         return None

@@ -24,7 +24,7 @@ def mention_replace(
     types: str = "",
     same: str = "",
 ) -> Plan | None:
-    """With chance alpha, each entity becomes another of its type, from the data or from `names`."""
+    """Replace a share alpha of the entities with others of their type, from the data or `names`."""
     alike = same == "yes" if same else bool(names)
     return _replace_mentions(example, draws, context, context[ListedNames], alpha, alike=alike)
 
@@ -41,7 +41,7 @@ def new_names(
     same: str = "yes",
     save: str = "",
 ) -> Plan | None:
-    """As `mention-replace`, with up to k more names a type from a masked LM, or from `--llm`."""
+    """Like `mention-replace`, with up to k new names for each type from a language model."""
     lists = context[GrownNames]
     return _replace_mentions(example, draws, context, lists, alpha, alike=same == "yes")
 
@@ -74,7 +74,7 @@ def _replace_mentions(
 def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """With chance alpha, each token becomes another with the same tag from the data."""
+    """Replace a share alpha of the tokens with others from the data that have the same tag."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):

@@ -25,7 +25,7 @@ _OPTIONS = {"k": whole_number(1, 100), "check": MODEL}
 def rewrite(
     example: Example, draws: Draws, context: Context, *, k: int = 4, check: str = ""
 ) -> Plan | Example | None:
-    """Say it in other words, in one of k ways by `--llm`. For QA, that is the question."""
+    """Paraphrase the text, or in QA the question, with `--llm`."""
     original = context.corpus[example.sources[0]]
     if (example.text, example.companion) != (original.text, original.companion):
         return None  # an earlier rewrite or ask has taken the place of what the model saw
@@ -41,7 +41,7 @@ def rewrite(
 
 
 def ask(context: Context, *, k: int = 4, check: str = "") -> Indices:
-    """Add a row for each example, with one of k new questions by `--llm` on its context."""
+    """Add a row with a new question about the same context, written by `--llm`."""
     return np.full(len(context.corpus), 2)
 
 
@@ -55,7 +55,7 @@ def _new_question(
 def gri(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.5, k: int = 4
 ) -> Plan | None:
-    """With chance alpha, insert one of k sentences by `--llm` beside a random sentence."""
+    """With chance alpha, insert a sentence written by `--llm`."""
     if not draws.chance(alpha) or not (candidates := _sentences_for(example, context)):
         return None
     at = draws.pick(draws.pick(context.sentences(example)))
@@ -66,7 +66,7 @@ def gri(
 def grs(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.5, k: int = 4
 ) -> Plan | None:
-    """With chance alpha, one of k sentences by `--llm` replaces an unprotected one."""
+    """With chance alpha, replace an unprotected sentence with one written by `--llm`."""
     if not draws.chance(alpha):
         return None
     free = sentences(example, without=context.protected(example))

@@ -70,7 +70,7 @@ def xri(
     n: int = 3,
     partners: str = "careful",
 ) -> Plan | None:
-    """n times, with chance alpha, insert a sentence of another text beside a random sentence."""
+    """Insert up to n sentences from other texts, each with chance alpha."""
 
     def a_sentence(other: Example) -> Kept:
         return other, *trimmed(other, *draws.pick(sentences(other)))
