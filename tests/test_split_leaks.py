@@ -81,6 +81,20 @@ def test_a_text_in_two_unicode_forms_stays_together(split):
     assert not shared(*split(rows)[1:], number)
 
 
+def test_a_seed_keeps_its_sets_unless_they_leak(split):
+    def dev_ids(second_text, seed):
+        rows = visits()
+        rows[2]["text"] = second_text
+        return {row["id"] for row in split(rows, "--seed", seed)[2]}
+
+    leaks = []
+    for seed in range(8):
+        unrelated, twins = dev_ids("Another", seed), dev_ids("Visit 0 wentwell", seed)
+        leaks.append(len(unrelated & {"0", "2"}) == 1)
+        assert (twins != unrelated, len(twins & {"0", "2"}) % 2) == (leaks[-1], 0)
+    assert set(leaks) == {True, False}
+
+
 def test_variants_stay_with_each_other_and_with_their_source(split, tmp_path):
     rows = visits(visit=int)
     variants = textmosaic.augment(

@@ -5,7 +5,7 @@ A tie gives each example some keys. Examples that share a key are linked, and li
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from augment_core.readers.columns import folded
 from augment_core.readers.model import OUR_COLUMNS, Report
 from augment_core.tasks import Task
 from augment_core.text.sameness import compared_form
+from augment_core.text.units import Text
 
 DOCUMENT = "document"  # to group by this needs no column where a CoNLL file marks its documents
 SOURCES = "source_ids"
@@ -38,16 +39,40 @@ def find_groups(
     `report` is that of reading the corpus, and gets the notices.
     """
     report = report or Report()
-    ties = [_by_text(corpus), *(_by_column(corpus, task, name, report) for name in columns)]
+    ties = [
+        _by_text(corpus, compared_form),
+        *(_by_column(corpus, task, name, report) for name in columns),
+    ]
     if SOURCES in corpus.kept:
         ties.append(_by_source(corpus, task, report))
     roots = _linked(len(corpus), ties)
+    _suggest_ties(corpus, roots, report)
+    return _groups(corpus, task, roots)
+
+
+def find_plain_groups(corpus: Corpus, task: Task, columns: Sequence[str]) -> list[Group]:
+    """Tied only by texts with the same words and by equal values in the last column.
+
+    Released seeds give the sets that these groups make, so their ties must never change.
+    """
+    ties = [_by_text(corpus, _words_in_lower_case)]
+    for column in columns[-1:]:
+        if column in corpus.kept or column in corpus.fields:
+            cells = ("" if cell is None else str(cell) for cell in _stored_cells(corpus, column))
+            ties.append([{cell.strip()} - {""} for cell in cells])
+    return _groups(corpus, task, _linked(len(corpus), ties))
+
+
+def _words_in_lower_case(text: Text) -> str:
+    return " ".join(text.split() if isinstance(text, str) else text).casefold()
+
+
+def _groups(corpus: Corpus, task: Task, roots: list[int]) -> list[Group]:
     groups: dict[int, Group] = {}
     for position, root in enumerate(roots):
         group = groups.setdefault(root, Group([], Counter()))
         group.positions.append(position)
         group.labels.update(_label_counts(corpus, task, position))
-    _suggest_ties(corpus, roots, report)
     return list(groups.values())
 
 
@@ -76,9 +101,9 @@ def _label_counts(corpus: Corpus, task: Task, position: int) -> dict[str, int]:
     return {label: max(1, spans.count(label)) for label in labels}
 
 
-def _by_text(corpus: Corpus) -> Tie:
+def _by_text(corpus: Corpus, form_of: Callable[[Text], str]) -> Tie:
     numbers: dict[str, int] = {}
-    forms = (compared_form(corpus.text(number)) for number in range(len(corpus.texts)))
+    forms = (form_of(corpus.text(number)) for number in range(len(corpus.texts)))
     keys = [(numbers.setdefault(form, len(numbers)),) for form in forms]
     return [keys[number] for number in corpus.text_of]
 
@@ -93,24 +118,27 @@ def _by_column(corpus: Corpus, task: Task, column: str, report: Report) -> Tie:
 
 
 def _cells(corpus: Corpus, task: Task, column: str, report: Report) -> list[Any]:
-    positions = range(len(corpus))
     roles = report.files[0].columns if report.files else {}
     if column in (*task.schema.roles, *OUR_COLUMNS) and folded(roles.get(column, "")) != column:
         # The output has its own column of this name, so the input's was renamed.
         column = f"input_{column}" if f"input_{column}" in corpus.kept else column
     if column == "id":
         return _given_ids(corpus, report)
-    if column in corpus.kept:
-        return list(corpus.kept[column].to_pylist())
-    if column in corpus.fields:
-        return [corpus.fields[column].string(position) for position in positions]
+    if column in corpus.kept or column in corpus.fields:
+        return _stored_cells(corpus, column)
     if column in (task.schema.text_role, "tokens"):
         return []  # equal texts are tied already
     if column in corpus.tagging.token_columns:  # such as a document's id beside each token
-        return [(corpus.cells(position).get(column) or [None])[0] for position in positions]
+        return [(corpus.cells(at).get(column) or [None])[0] for at in range(len(corpus))]
     if column == DOCUMENT:
         raise DataError(Option("--group", column), " needs such a column, or -DOCSTART- lines.")
     raise DataError(Option("--group", column), " needs a column with one value for each row.")
+
+
+def _stored_cells(corpus: Corpus, column: str) -> list[Any]:
+    if column in corpus.kept:
+        return list(corpus.kept[column].to_pylist())
+    return [corpus.fields[column].string(position) for position in range(len(corpus))]
 
 
 def _given_ids(corpus: Corpus, report: Report) -> list[str]:

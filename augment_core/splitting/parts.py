@@ -14,7 +14,7 @@ from augment_core.job.job import Job, make_job
 from augment_core.job.recipe import load_recipe
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
-from augment_core.splitting.groups import SOURCES, Group, find_groups
+from augment_core.splitting.groups import SOURCES, Group, find_groups, find_plain_groups
 from augment_core.splitting.reading import load_with_all_columns
 from augment_core.splitting.sides import choose_sides
 from augment_core.tasks import TASKS
@@ -77,8 +77,8 @@ def make_split(
 ) -> Split:
     """Rows that share a value in any of the `columns` stay together."""
     corpus, report = load_with_all_columns(inputs, settings, columns, keep_layout=keep_layout)
-    wanted = _counts(held_out, len(corpus))
-    groups = find_groups(corpus, TASKS[settings.task], columns, report)
+    task, wanted = TASKS[settings.task], _counts(held_out, len(corpus))
+    groups = find_groups(corpus, task, columns, report)
     tied = _what_is_tied(columns, is_augmented=SOURCES in corpus.kept)
     if len(groups) < len(wanted):
         raise DataError(
@@ -86,13 +86,23 @@ def make_split(
             f"and that leaves {plural(len(groups), 'group')}."
             + (" Split first, and then augment the train set." if SOURCES in corpus.kept else "")
         )
-    sides = dict(zip(wanted, choose_sides(groups, [*wanted.values()], settings.seed), strict=True))
+    # A seed keeps the sets that it has always given, unless they leak.
+    sizes = list(wanted.values())
+    chosen = choose_sides(find_plain_groups(corpus, task, columns), sizes, settings.seed)
+    if _cuts_a_group(chosen, groups):
+        chosen = choose_sides(groups, sizes, settings.seed)
+    sides = dict(zip(wanted, chosen, strict=True))
     positions = {part: side.positions for part, side in sides.items()}
     labels = {part: side.labels for part, side in sides.items()}
     _note_sizes(positions, wanted, groups, tied, report)
     _note_missing_labels(labels, report)
     kept = {name: values for name, values in corpus.kept.items() if name != SOURCES}
     return Split(replace(corpus, kept=kept), settings, report, len(groups), positions, labels)
+
+
+def _cuts_a_group(sides: list[Group], groups: list[Group]) -> bool:
+    side_of = {at: number for number, side in enumerate(sides) for at in side.positions}
+    return any(len({side_of[at] for at in group.positions}) > 1 for group in groups)
 
 
 def _counts(held_out: dict[str, Size], examples: int) -> dict[str, int]:
