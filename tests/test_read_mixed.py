@@ -33,3 +33,23 @@ def test_a_mix_can_be_written_as_conll(cli, tmp_path):
     result = cli("augment", tmp_path / "a.conll", spans, *flags)
     assert result.out.split() == [*CONLL.split()[3:], "In", "O", "Ayr", "B-LOC", ".", "O"]
     assert "comments" in result.err
+
+
+@pytest.mark.parametrize("numbered", ['{"text": "Awful.", "label": 0}\n', "text,label\nAwful.,0\n"])
+def test_numbered_classes_beside_named_ones_need_their_names(cli, tmp_path, numbered):
+    (tmp_path / "a").write_text(numbered)
+    named = write_jsonl(tmp_path / "b", [{"text": "Fine.", "label": "good"}])
+    command = ("augment", tmp_path / "a", named, "--task", "classification", "--method", "none")
+    refused = cli(*command)
+    assert (refused.code, "--labels" in refused.err) == (1, True)
+    rows = cli(*command, "--labels", "bad,good").rows
+    assert {row["text"]: row["label"] for row in rows} == {"Awful.": 0, "Fine.": 1}
+
+
+def test_classes_that_a_file_numbers_and_names_join_named_ones(cli, convert, tmp_path):
+    numbered = write_jsonl(tmp_path / "a", [{"text": "Awful.", "label": 0}])
+    convert(numbered, "classification", "--labels", "bad,good", "-o", tmp_path / "a.parquet")
+    named = write_jsonl(tmp_path / "b", [{"text": "Fine.", "label": "good"}])
+    result = convert(tmp_path / "a.parquet", "classification", named)
+    assert [row["label"] for row in result.rows] == ["bad", "good"]
+    assert "by name" in result.err

@@ -117,6 +117,7 @@ class FileReport:
     class_names: tuple[str, ...] = ()  # of integer tags or labels
     class_form: ClassForm = field(default_factory=ClassForm)
     label_type: type | None = None  # of one class as the file has it; float for any number
+    class_spelling: str = ""  # "words" or "numbers", if the first rows' classes agree
     is_untyped: bool = False  # whether numbers may stand in it as text, as in CSV
     is_nested: bool = False  # whether its examples stood in paragraphs, as in SQuAD
     paths: list[str] = field(default_factory=list)  # files read with it, as seq.out is with seq.in

@@ -84,6 +84,7 @@ def shape(reading: Reading) -> Shape:
     file.is_untyped = reading.source.is_table and not is_own_workbook
     is_scored = reading.options.answers != "located"
     differs_from_first_file = _differs_from_first_file(reading, read_label)
+    _refuse_numbers_beside_names(reading, read_label)
 
     def parse(row: dict[str, Any]) -> Record:
         cells = read_label(row)
@@ -98,15 +99,47 @@ def shape(reading: Reading) -> Shape:
     return Shape("", parse, columns, also_reads=form.columns if form.kind == "columns" else ())
 
 
+def _first_labels(reading: Reading, read_label: LabelReader) -> Iterator[dict[str, Any]]:
+    for row in reading.head:
+        cells = None
+        with suppress(BadRecordError), reading.report.uncounted():
+            cells = read_label(row)
+        if cells:
+            yield cells
+
+
+def _refuse_numbers_beside_names(reading: Reading, read_label: LabelReader) -> None:
+    """One file's 0 and another's "late" would count as two classes, even if they are one."""
+    file, files = reading.report.files[-1], reading.report.files
+    rows = _first_labels(reading, read_label)
+    names = [name for cells in rows for name in file.class_form.names_in(cells)]
+    words = sum(any(map(str.isalpha, name)) for name in names)
+    # Digits are names where a file declares them, and may be where we wrote them as text.
+    are_names = file.class_names or (
+        reading.is_our_own and (file.is_untyped or file.label_type is str)
+    )
+    if names and words == len(names):
+        file.class_spelling = "words"
+    elif names and not words and not are_names:
+        file.class_spelling = "numbers"
+    by_spelling = {one.class_spelling: one.name for one in files}
+    if (named := by_spelling.get("words")) and (numbered := by_spelling.get("numbers")):
+        raise DataError(
+            f"{named} names its classes, and {numbered} only numbers them. "
+            "List the names in the order of their numbers, from 0, with ",
+            Option("--labels"),
+            ".",
+        )
+
+
 def _differs_from_first_file(reading: Reading, read_label: LabelReader) -> bool:
     """Whether the two files' labels cannot share a column as they stand."""
     file = reading.report.files[-1]
-    for row in reading.head:
-        with suppress(BadRecordError), reading.report.uncounted():
-            label = read_label(row).get("label", [])
-            if items := label if isinstance(label, list) else [label]:
-                file.label_type = float if type(items[0]) is int else type(items[0])
-                break
+    for cells in _first_labels(reading, read_label):
+        label = cells.get("label", [])
+        if items := label if isinstance(label, list) else [label]:
+            file.label_type = float if type(items[0]) is int else type(items[0])
+            break
     first = next(one for one in reading.report.files if one.records or one is file)
     return (first.class_form, first.label_type) != (file.class_form, file.label_type)
 
