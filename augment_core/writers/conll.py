@@ -95,6 +95,5 @@ CONLL = Format(
     _encode,
     prepare=_prepare,
     roles=_roles,
-    tasks=("ner",),
     keep_layout=True,
 )

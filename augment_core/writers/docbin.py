@@ -220,6 +220,5 @@ SPACY = Format(
     _write,
     _prepare,
     pitfall=Pitfall(_count_awkward_spans, _awkward_notices),
-    tasks=("ner", "classification"),
     is_binary=True,
 )

@@ -93,7 +93,6 @@ MRQA = Format(
     _encode,
     _write,
     _prepare,
-    tasks=("qa",),
     keep_layout=True,
     shares_text=True,
 )

@@ -50,13 +50,18 @@ class Format:
     roles: Callable[[Target], dict[str, str]] | None = None
     advice: Callable[[Target], str] | None = None  # what the user needs to open the file
     pitfall: Pitfall | None = None
-    tasks: tuple[str, ...] = tuple(TASKS)
     opens_in_datasets: bool = False
     is_binary: bool = False
     # Whether readers keep what only this format has a place for, such as CoNLL's comments.
     keep_layout: bool = False
     # Whether neighbouring rows with one text store it once.
     shares_text: bool = False
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """Those that list the format as theirs. One that no task lists suits them all."""
+        listing = [name for name, task in TASKS.items() if self.name in task.schema.formats]
+        return tuple(listing or TASKS)
 
     @property
     def suffix(self) -> str:

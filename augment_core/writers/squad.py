@@ -59,6 +59,4 @@ def _question(row: dict[str, Any], version: str) -> dict[str, Any]:
     return question
 
 
-SQUAD = Format(
-    "squad", (".json", ".squad"), _encode, _write, _prepare, tasks=("qa",), shares_text=True
-)
+SQUAD = Format("squad", (".json", ".squad"), _encode, _write, _prepare, shares_text=True)
