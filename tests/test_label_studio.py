@@ -75,6 +75,15 @@ def test_tokens_become_a_text_whose_offsets_count_code_points(tasks_of, tmp_path
     assert values(task) == [{"start": 2, "end": 10, "text": "New York", "labels": ["LOC"]}]
 
 
+def test_entities_with_no_type_get_a_label_and_lose_it_again(tasks_of, convert, tmp_path):
+    (tmp_path / "in.conll").write_text("Hay\tB\nfever\tI\nagain\tO\n")
+    tasks, (_, [option]) = tasks_of(tmp_path / "in.conll", "ner")
+    assert values(tasks[0])[0]["labels"] == [option.get("value")] == ["(no type)"]
+    export = saved(tmp_path / "export.json", submitted(tasks))
+    first, second = convert(tmp_path / "in.conll", "ner", export).rows
+    assert first["spans"] == second["spans"] == [{"start": 0, "end": 9, "label": ""}]
+
+
 def test_several_classes_go_by_name(tasks_of, tmp_path):
     rows = [{"text": "a", "label": [1, 0, 1]}, {"text": "b", "label": [0, 0, 0]}]
     data = write_jsonl(tmp_path / "in", rows)

@@ -10,6 +10,7 @@ from xml.sax.saxutils import quoteattr
 from augment_core.base.errors import DataError, Option
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED, SPAN_CONFIDENCES
+from augment_core.readers.shapes.ner_spans import NO_TYPE
 from augment_core.tasks.classification import classes_of
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.tags import decode
@@ -67,7 +68,8 @@ def _classes(row: Row, corpus: Corpus) -> Iterator[Row]:
 
 
 def _span(text: str, start: int, end: int, label: str) -> Row:
-    return {"value": {"start": start, "end": end, "text": text[start:end], "labels": [label]}}
+    value = {"start": start, "end": end, "text": text[start:end], "labels": [label or NO_TYPE]}
+    return {"value": value}
 
 
 def _score(confidence: Any) -> Row:
@@ -83,7 +85,8 @@ def _page_for_entities(target: Target) -> _Page:
             " has no place.",
         )
     take_results = _tagged_entities if corpus.tokenized else _entities
-    return _Page(("text",), "Labels", "label", take_results, _listed("Label", corpus.labels))
+    options = _listed("Label", (label or NO_TYPE for label in corpus.labels))
+    return _Page(("text",), "Labels", "label", take_results, options)
 
 
 def _page_for_answers(target: Target) -> _Page:

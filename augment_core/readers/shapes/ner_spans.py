@@ -18,6 +18,7 @@ USUAL_KEYS = {
     "end": ("end_offset", "end", "end_char", "endOffset"),
     "label": ("label", "labels", "type", "entity_type", "entity_group", "tag", "entity"),
 }
+NO_TYPE = "(no type)"  # stands in for the empty type of bare B and I tags, where one is needed
 KEY_ROLES = ("span_start", "span_end", "span_label", "span_range")  # for --column to name others
 
 
@@ -92,7 +93,7 @@ def labels_of(item: dict[str, Any]) -> list[str]:
     key = _key_of("label", item)
     labels = values.field(item, key)
     listed = labels if isinstance(labels, list) and labels else [labels]
-    return [values.name_of(label, key) for label in listed]
+    return ["" if label == NO_TYPE else values.name_of(label, key) for label in listed]
 
 
 def _key_of(part: str, item: dict[str, Any]) -> str:
