@@ -60,6 +60,11 @@ def test_the_page_on_splitting_shows_what_it_prints(cli, checkout):
     assert split.out.split() == blocks("splitting.md", "text")[0].split()
 
 
+def test_the_page_on_input_runs(cli, checkout):
+    tagged, _ = run_commands(cli, blocks("input.md", "sh")[0])
+    assert "Tag scheme: IOB2" in tagged.out
+
+
 def test_the_page_on_configs_runs(cli, checkout):
     Path("run.toml").write_text(blocks("config.md", "toml")[0])
     run_commands(cli, "".join(blocks("config.md", "sh")))

@@ -36,6 +36,7 @@ COUNTS = {
     "ner/fashion-prodigy/fashion_brands_eval.jsonl.gz": 500,
     "summarization/cnn-dailymail/cnn_dailymail_sample.json": 100,
     "classification/clinc150/data_small.json.gz": 7500,
+    "classification/banking77-5shot": 385,
 }
 for folder, names, counts in [
     ("qa/hotpotqa", "train.jsonl.gz dev.jsonl.gz test.jsonl.gz", (300, 300, 500)),
@@ -59,6 +60,11 @@ for folder, names, counts in [
     ("summarization/xsum", "test.jsonl.gz xsum_sample.json", (1000, 100)),
     ("summarization/dialogsum", "dialogsum.dev.jsonl dialogsum.test.jsonl", (500, 500)),
     ("ner/snips", "train dev test", (13084, 700, 700)),
+    (
+        "classification/tweeteval-emotion",
+        "train_text.txt val_text.txt test_text.txt",
+        (3257, 374, 1421),
+    ),
     ("classification/banking77", "train.csv test.csv", (10003, 3080)),
 ]:
     COUNTS |= {f"{folder}/{name}": count for name, count in zip(names.split(), counts, strict=True)}
@@ -160,7 +166,8 @@ SWEPT = {
 def test_every_file_is_listed():
     present = {path.relative_to(DATA).as_posix() for path in DATA.glob("*/**/*") if path.is_file()}
     data = {re.sub(r"/(seq\.in|seq\.out|label)$", "", name) for name in present}
-    assert {name for name in data if not name.startswith("names/")} == set(COUNTS)
+    unlisted = re.compile(r"names/.*|.*(_labels|mapping)\.txt")
+    assert {name for name in data if not unlisted.fullmatch(name)} == set(COUNTS)
 
 
 @pytest.mark.parametrize("name", COUNTS)
