@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from augment_core.base.errors import DataError
 from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold
-from augment_core.scoring.metrics import METRICS, Numbers, measure_all
-from augment_core.scoring.qa import normalize
-from augment_core.scoring.score import by_range, range_limits
+from augment_core.scoring.score import by_range, measure_all, range_limits
+from augment_core.tasks.metrics.answers import METRIC, normalize
+from augment_core.tasks.metrics.spec import Numbers
 
 Answers = Mapping[str, str]
 FOLDS = 5
@@ -71,7 +71,7 @@ def fit_adaptive(
         choice = fit([index for index in everything if folds[index] != fold])
         held_out += outcome(choice, [index for index in everything if folds[index] == fold])
 
-    choice, summarize = fit(everything), METRICS["qa"].summarize
+    choice, summarize = fit(everything), METRIC.summarize
     return choice, {
         "fitted": summarize(outcome(choice, everything)),
         "cross_validated": summarize(held_out),

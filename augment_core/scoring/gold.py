@@ -1,40 +1,21 @@
 """The labelled set that predictions are scored against."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
+
+import orjson
 
 from augment_core.base.errors import DataError, plural
 from augment_core.readers import raise_problems, read_records
 from augment_core.readers.class_form import NO_LABEL
-from augment_core.readers.model import Record, Report
+from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
-from augment_core.tasks import TASKS, Task
-from augment_core.text.tags import parse_tag
-from augment_core.text.units import Text
-from augment_core.text.words import count_words
+from augment_core.scoring.metrics import METRICS
+from augment_core.tasks import TASKS
+from augment_core.tasks.metrics.spec import Gold, Item
 
-
-class Item(NamedTuple):
-    id: str
-    text: Text
-    reference: Any  # accepted answers, entity spans, a summary or a label
-    question: str = ""
-
-    @property
-    def length(self) -> int:
-        return count_words(self.text)
-
-
-class Gold(NamedTuple):
-    task: str
-    items: list[Item]
-    class_names: tuple[str, ...] = ()
-
-    def tag_test(self) -> Callable[[str], bool]:
-        """For NER: whether a word is a tag. In the IO scheme, one of the gold's types is one."""
-        types = {span[2] for item in self.items for span in item.reference}
-        return lambda word: word in types or parse_tag(word) is not None
+__all__ = ["Gold", "Item", "gold_as_jsonl", "load_gold", "rows_of"]
 
 
 def load_gold(
@@ -42,26 +23,40 @@ def load_gold(
 ) -> Gold:
     options = replace(options, answers="listed" if labelled else "ignored")
     task = TASKS[options.task]
-    items = [_item(task, record) for record in read_records(inputs, options, report)]
+    items, model_labelled = [], 0
+    for record in read_records(inputs, options, report):
+        question = record.fields[0] if task.has_question else ""
+        items.append(Item(str(record.id), record.text, task.reference_of(record), question))
+        model_labelled += bool(record.kept.get(MODEL_LABELLED))
     if options.on_error == "fail":
         raise_problems(report)
-    name = report.files[0].name
-    # `datasets` hides a test set's classes behind -1. Beside other numbers, -1 may be a class.
-    if items and all(item.reference == str(NO_LABEL) for item in items):
-        raise DataError(f"{name} has no labels: each is {NO_LABEL}. Score on another split.")
+    file = report.files[0]
     if not items:
         because = f": {report.unusable[0].reason}" if report.unusable else ""
-        raise DataError(f"No usable records in {name}{because}.")
+        raise DataError(f"No usable records in {file.name}{because}.")
+    # `datasets` hides a test set's classes behind -1. Beside other numbers, -1 may be a class.
+    if all(item.reference == str(NO_LABEL) for item in items):
+        raise DataError(f"{file.name} has no labels: each is {NO_LABEL}. Score on another split.")
     if left := len(report.problems) + len(report.unusable):
-        report.notify(f"{name}: left out {plural(left, 'record')} that cannot be scored.")
+        report.notify(f"{file.name}: left out {plural(left, 'record')} that cannot be scored.")
+    if model_labelled:
+        report.notify(
+            f"{file.name} is taken for the right labels, but a model labelled "
+            f"{plural(model_labelled, 'row')} of it."
+        )
     if report.renamed:
         report.notify(
-            f"{name}: {plural(report.renamed, 'repeated id')} now end in #2, #3 and so on."
+            f"{file.name}: {plural(report.renamed, 'repeated id')} now end in #2, #3 and so on."
         )
-    return Gold(options.task, items, report.files[0].class_names)
+    return Gold(options.task, items, file.class_names, file.class_form)
 
 
-def _item(task: Task, record: Record) -> Item:
-    assert record.id is not None
-    question = record.fields[0] if task.has_question else ""
-    return Item(record.id, record.text, task.reference_of(record), question)
+def rows_of(gold: Gold) -> list[dict[str, Any]]:
+    """Each item as a row: its texts, then its labels, and last its id."""
+    row_of = METRICS[gold.task].row_of
+    return [{**row_of(item, gold), "id": item.id} for item in gold.items]
+
+
+def gold_as_jsonl(gold: Gold) -> bytes:
+    """A file that `score` reads. Trial folders compare these bytes, so they must never change."""
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows_of(gold))

@@ -41,7 +41,7 @@ def as_inputs(data: Any) -> list[Any]:
             "The data must be a path, a list of dicts, a dict of columns, a DataFrame or a "
             f"Dataset, not {type(data).__name__}."
         )
-    return [map(_plain, data)]
+    return [map(as_plain, data)]
 
 
 def is_from_datasets(data: object) -> bool:
@@ -83,7 +83,7 @@ def _rows_of(frame: Any) -> list[dict[str, Any]]:
     return rows
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def as_plain(value: Any, depth: int = 0) -> Any:
     """Lists for arrays, and Python's own numbers and strings for NumPy's."""
     if type(value) in _PLAIN or depth > 2 * DEEPEST_KEPT_VALUE:  # the readers refuse such depth
         return value
@@ -92,7 +92,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {_plain(key): _plain(item, depth + 1) for key, item in value.items()}
+        return {as_plain(key): as_plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, depth + 1) for item in value]
+        return [as_plain(item, depth + 1) for item in value]
     return value

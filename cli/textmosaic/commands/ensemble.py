@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from augment_core.base import manifest
-from augment_core.base.errors import DataError, UsageError, choose, plural
+from augment_core.base.errors import DataError, Option, UsageError, choose, first_few, plural
 from augment_core.output.guard import first_input
 from augment_core.output.single_file import open_output
 from augment_core.readers.model import Report
@@ -13,7 +13,9 @@ from augment_core.scoring.gold import Gold, load_gold
 from augment_core.scoring.predictions import load_predictions
 from augment_core.scoring.score import RANGES, score
 from augment_core.tasks import read_options
-from textmosaic.commands.score import Ranges, id_notices
+from augment_core.tasks.metrics.answers import answer_in
+from augment_core.tasks.metrics.spec import PredictionError
+from textmosaic.commands.score import Ranges
 from textmosaic.options import option
 from textmosaic.terminal import console, say_json, table, tell, tell_notices
 
@@ -23,6 +25,8 @@ textmosaic ensemble a-dev.json b-dev.json --strategy adaptive --gold dev.json \
 --apply-to test.json --apply a-test.json --apply b-test.json -o merged.json
 """
 FIRST_FLAGS = ("--strategy", "--gold", "--output")
+
+_ADAPTIVE, _APPLY, _OUTPUT = Option("--strategy", "adaptive"), Option("--apply"), Option("-o")
 
 
 def ensemble(
@@ -63,17 +67,24 @@ def ensemble(
         raise UsageError("An ensemble needs the predictions of at least two models.")
     if adaptive and not gold:
         raise UsageError(
-            "--strategy adaptive picks its models on a labelled set. Give --gold FILE."
+            _ADAPTIVE, " picks its models on a labelled set. Give ", Option("--gold"), "."
         )
     if (apply_to and not adaptive) or (apply and (not apply_to or len(apply) != len(predictions))):
         raise UsageError(
-            "--apply goes with --strategy adaptive and --apply-to, once for each model."
+            _APPLY,
+            " goes with ",
+            _ADAPTIVE,
+            " and ",
+            Option("--apply-to"),
+            ", once for each model.",
         )
     if as_json and not output:
-        raise UsageError("--json needs -o, since the predictions would go to stdout too.")
+        raise UsageError(
+            Option("--json"), " needs ", _OUTPUT, ", since the predictions would go to stdout too."
+        )
     if output and first_input([output], [*predictions, *(apply or ()), gold, apply_to]):
         raise UsageError(
-            f"{output} is an input, and inputs are never overwritten. Choose another -o."
+            f"{output} is an input, and inputs are never overwritten. Choose another ", _OUTPUT, "."
         )
 
     models = [_answers(path) for path in predictions]
@@ -83,7 +94,9 @@ def ensemble(
         labelled = _load(gold, labelled=True)
         for path, model in zip(predictions, models, strict=True):
             result = score(labelled, model)
-            tell_notices(id_notices(result | {"unknown_ids": []}, path))
+            if ids := result["missing_ids"]:
+                lacking = plural(len(ids), "missing id")
+                tell_notices([f"{path} has {lacking}, counted as wrong: {first_few(ids)}"])
             figures["scores"][str(path)] = result["scores"]
         figures["scores"]["vote"] = score(labelled, merged)["scores"]
     elif partial := [name for name in merged if any(name not in model for model in models)]:
@@ -101,7 +114,7 @@ def ensemble(
         merged = choice.apply(target, [_answers(path) for path in apply] if apply else models)
         if not merged:
             raise DataError(
-                f"No prediction has an id of {apply_to}. Give each model's with --apply."
+                f"No prediction has an id of {apply_to}. Give each model's with ", _APPLY, "."
             )
         if missing := len(target.items) - len(merged):
             tell_notices([f"The chosen model has no answer to {plural(missing, 'question')}."])
@@ -117,9 +130,12 @@ def ensemble(
 
 
 def _answers(path: Path) -> dict[str, str]:
-    answers = load_predictions(path, "qa")
-    if wrong := [name for name, answer in answers.items() if not isinstance(answer, str)]:
-        raise DataError(f"{path}: the prediction for id {wrong[0]!r} is not text.")
+    answers = load_predictions(path, read_options("qa"), None, Report())
+    for name, answer in answers.items():
+        try:
+            answers[name] = answer_in(answer)
+        except PredictionError:
+            raise DataError(f"{path}: the prediction for id {name!r} is not text.") from None
     return answers
 
 

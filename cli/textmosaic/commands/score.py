@@ -1,22 +1,18 @@
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from rich.table import Table
 from typer import Argument
 
-from augment_core.base.errors import excerpt, plural
 from augment_core.readers.model import Report
-from augment_core.scoring import score as scoring
-from augment_core.scoring.gold import load_gold
-from augment_core.scoring.predictions import load_predictions
+from augment_core.scoring.score import RANGES, score_inputs
 from augment_core.settings import Settings
 from textmosaic import options as shared
 from textmosaic.options import option
 from textmosaic.terminal import console, say, say_json, table, tell_notices
 
 EXAMPLES = """
-textmosaic score dev.json predictions.json --task qa
-textmosaic score test.conll predictions.txt --task ner --by-length
+textmosaic score test.conll labelled.jsonl --task ner
+textmosaic score dev.json predictions.json --task qa --by-length
 """
 FIRST_FLAGS = ("--json",)
 
@@ -28,7 +24,11 @@ def score(
     settings: Settings,
     gold: Annotated[str, Argument(metavar="GOLD", help="The labelled file, in any input format.")],
     predictions: Annotated[
-        Path, Argument(metavar="PREDICTIONS", help="JSON that maps ids to predictions.")
+        str,
+        Argument(
+            metavar="PREDICTIONS",
+            help="What label wrote, or any other labelled file, or JSON from id to prediction.",
+        ),
     ],
     by_length: Annotated[
         bool,
@@ -36,7 +36,13 @@ def score(
             "Also score by text length, in ranges that hold equally many examples.", "--by-length"
         ),
     ] = False,
-    ranges: Ranges = scoring.RANGES,
+    ranges: Ranges = RANGES,
+    references: Annotated[
+        bool,
+        option(
+            "A list of gold summaries holds alternatives, and the best one counts.", "--references"
+        ),
+    ] = False,
     as_json: shared.Json = False,
 ) -> None:
     """Score predictions against the right labels.
@@ -44,13 +50,11 @@ def score(
     It gives exact match and F1 for qa, entity F1 for ner, ROUGE for summarization, and accuracy
     and macro-F1 for classification.
     """
-    report = Report()
-    labelled = load_gold([gold], settings.reading, report)
-    predicted = load_predictions(predictions, settings.task, labelled)
-    result = scoring.score(
-        labelled, predicted, lang=settings.lang, ranges=ranges if by_length else 0
+    report, count = Report(), ranges if by_length else 0
+    result = score_inputs(
+        [gold], predictions, settings, report, ranges=count, references=references
     )
-    tell_notices([*report.notices, *id_notices(result, predictions), *_label_notices(result)])
+    tell_notices(report.notices)
     if as_json:
         say_json(result)
         return
@@ -74,30 +78,3 @@ def _label_table(by_label: dict[str, dict[str, float]]) -> Table:
         for label, own in by_label.items()
     ]
     return table(("label", "gold", "predicted", *scores), rows, numeric=range(1, 6))
-
-
-def _label_notices(result: dict[str, Any]) -> list[str]:
-    unknown = [label for label, own in result.get("by_label", {}).items() if not own["gold"]]
-    if not unknown:
-        return []
-    return [
-        f"The gold has no example of {plural(len(unknown), 'predicted label')}: "
-        f"{_first_few([excerpt(label) for label in unknown])}. "
-        "If one file has numbers and the other names, give --labels."
-    ]
-
-
-def id_notices(result: dict[str, list[str]], path: Path) -> list[str]:
-    faults = {
-        "missing_ids": ("missing id", "counted as wrong"),
-        "unknown_ids": ("unknown id", "ignored"),
-    }
-    return [
-        f"{path} has {plural(len(ids), noun)}, {fate}: {_first_few(ids)}"
-        for key, (noun, fate) in faults.items()
-        if (ids := result[key])
-    ]
-
-
-def _first_few(names: list[str]) -> str:
-    return ", ".join(names if len(names) <= 3 else [*names[:3], "..."])

@@ -1,35 +1,42 @@
-"""NER predictions in columns. As for conlleval, the guess is the last column of tags."""
+"""Guessed tags beside gold ones. As for conlleval, the guess is the last column of tags."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from augment_core.readers import raise_problems, read_records
-from augment_core.readers.model import Record, Report
-from augment_core.scoring.gold import Gold
+from augment_core.base.errors import DataError
+from augment_core.readers.model import Report
+from augment_core.scoring.gold import Gold, load_gold, rows_of
 from augment_core.tasks import read_options
+from augment_core.tasks.metrics.entities import tag_test
 from augment_core.text.units import Span
 
 GUESS_NAME = re.compile(r"pred|guess|generated|hypothes", re.IGNORECASE)
 _LINES_LOOKED_AT = 2000
 
 
-def read_guesses(path: Path, lines: list[str], gold: Gold) -> list[list[str]]:
-    columns = _tag_columns(lines, gold.tag_test())
+def rows_in_tag_columns(path: Path, lines: list[str], gold: Gold) -> list[dict[str, Any]]:
+    """The rows of tokens and guessed tags, or none unless the file has several columns of tags."""
+    columns = _tag_columns(lines, tag_test(gold))
     if len(columns) < 2:
-        return [record.cells["ner_tags"] for record in _read(path, None)]
+        return []
+
+    def read(column: str) -> Gold:
+        return load_gold([path], read_options(gold.task, columns={"ner_tags": column}), Report())
+
     *others, last = columns
-    guesses = _read(path, last)
-    if _spans(guesses) == [list(item.reference) for item in gold.items]:
+    guesses = read(last)
+    if (spans := _spans(guesses)) == _spans(gold):
         for other in others:
-            if _could_be_guesses(_spans(_read(path, other)), _spans(guesses)):
-                raise ValueError(
-                    f"column {last} holds exactly the gold tags, and column {other} other ones. "
-                    "Put the guess in the last column: token, gold, guess"
+            if _could_be_guesses(_spans(read(other)), spans):
+                raise DataError(
+                    f"{path}: column {last} holds exactly the gold tags, and column {other} other "
+                    "ones. Put the guess in the last column: token, gold, guess."
                 )
-    return [record.cells["ner_tags"] for record in guesses]
+    return [{"tokens": row["tokens"], "prediction": row["ner_tags"]} for row in rows_of(guesses)]
 
 
 def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
@@ -42,7 +49,7 @@ def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
         rows = [cells for cells in rows if len(cells) == width]
         tags_in = Counter(at for cells in rows for at in range(1, width) if is_tag(cells[at]))
         tagged = [at for at in range(1, width) if 2 * tags_in[at] >= len(rows)]
-        if not tagged:
+        if not tagged or 2 * len(rows) < len(sample):  # rows of whole sentences differ in width
             continue
         if any(is_tag(rows[0][at]) for at in tagged):
             return [str(at + 1) for at in tagged]
@@ -51,16 +58,9 @@ def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
     return []
 
 
-def _read(path: Path, column: str | None) -> list[Record]:
-    report = Report()
-    options = read_options("ner", columns={"ner_tags": column} if column else {})
-    records = list(read_records([path], options, report))
-    raise_problems(report, can_skip=False)
-    return records
-
-
-def _spans(records: list[Record]) -> list[list[Span]]:
-    return [list(record.spans) for record in records]
+def _spans(labelled: Gold) -> list[list[Span]]:
+    """Each sentence's, sorted, so that the order of the sentences does not count."""
+    return sorted(list(item.reference) for item in labelled.items)
 
 
 def _could_be_guesses(spans: list[list[Span]], gold: list[list[Span]]) -> bool:

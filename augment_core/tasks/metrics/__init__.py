@@ -1,0 +1,1 @@
+"""What each task's predictions are, and how they are scored."""
