@@ -128,6 +128,15 @@ def test_a_flat_export_is_a_persons_too(convert, tmp_path):
     assert (row["label"], "model_labelled" in row) == ("bad", False)
 
 
+def test_columns_named_for_the_first_file_leave_our_own_rows_alone(predicted, convert, tmp_path):
+    (tmp_path / "first.csv").write_text("note,mood\nAwful.,bad\n")
+    others = saved(tmp_path / "export.json", submitted(predicted[:1])), tmp_path / "labelled"
+    flags = ("--column", "text=note", "--column", "label=mood")
+    rows = convert(tmp_path / "first.csv", "classification", *others, *flags).rows
+    assert [row["label"] for row in rows] == ["bad", "good", "good", "good"]
+    assert "names no column" in convert(others[0], "classification", *flags).err
+
+
 def test_an_export_joins_a_file_of_numbered_classes(predicted, cli, tmp_path):
     first = write_jsonl(tmp_path / "first", [{"text": "Awful.", "label": 0}])
     export = saved(tmp_path / "export.json", submitted(predicted[:1]))

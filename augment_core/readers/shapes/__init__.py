@@ -38,6 +38,8 @@ class Shaper:
     ) -> tuple[Iterator[Row], Shape]:
         rows = self.flatten(source.rows, options, report) if self.flatten else source.rows
         reading = Reading(source._replace(rows=rows), options, report)
+        if reading.is_our_own:
+            reading.ignore_columns_not_in(reading.names)
         adapters.name_pairs(reading)
         adapters.decode_cells(reading)
         if self.control:

@@ -1,13 +1,13 @@
 """One file's rows, with a look ahead at those that settle its shape."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from augment_core.readers import values
-from augment_core.readers.columns import resolve
+from augment_core.readers.columns import columns_named, find_name, resolve
 from augment_core.readers.model import MODEL_LABELLED, BadRecordError, Report, Row, Source
 from augment_core.readers.options import ReadOptions
 
@@ -52,6 +52,16 @@ class Reading:
         self.adapters.append(adapter)
         self.options = replace(self.options, columns={**columns, **self.options.columns})
         self._look_at_head()
+
+    def ignore_columns_not_in(self, names: Collection[str]) -> None:
+        """For rows that we wrote, after another input for which the user had to name columns."""
+        if len(self.report.files) > 1:
+            columns = {
+                role: name
+                for role, name in self.options.columns.items()
+                if find_name(names, name) or columns_named(names, name)
+            }
+            self.options = replace(self.options, columns=columns, span_keys={})
 
     def resolve(self) -> dict[str, str]:
         return resolve(self.options, self.names)

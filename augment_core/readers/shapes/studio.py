@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -68,8 +67,11 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
             Option("--task"),
             ".",
         )
+    fields = [name for row in reading.head if is_task(row) for name in row["data"]]
+    if MODEL_LABELLED in fields:
+        reading.ignore_columns_not_in({*fields, *(result.control for result in taken)})
     field = _text_field(reading, text_role, taken)
-    column = options.columns.get(label_role, "annotations")
+    column = reading.options.columns.get(label_role, "annotations")
     name = None if control.marks_spans else _control_name(reading, label_role, taken)
 
     def flatten(task: Any) -> dict[str, Any]:
@@ -88,7 +90,6 @@ def _adapt_tasks(reading: Reading, control: Control) -> None:
         own_id = task["data"].get("id") if MODEL_LABELLED in task["data"] else task.get("id")
         return {**_as_annotated({**task, **task["data"]}), "id": own_id, column: labels}
 
-    reading.options = replace(options, span_keys={})  # they can only be meant for another input
     reading.understood.update(("data", "annotations", "completions", "predictions"))
     reading.adapt(flatten, {text_role: field, label_role: column})
 
