@@ -7,7 +7,7 @@ from typing import Any
 from augment_core.readers import cells
 from augment_core.readers.columns import MissingColumnError, find_name, resolve, usual_column
 from augment_core.readers.model import Shape
-from augment_core.readers.shapes import ner_nested, ner_spans, ner_token_spans, ner_tokens
+from augment_core.readers.shapes import ner_nested, ner_spans, ner_tokens
 from augment_core.readers.shapes.reading import Reading
 
 _PRODIGY_MARKS = {"_input_hash", "_task_hash", "_view_id"}
@@ -29,12 +29,12 @@ def shape(reading: Reading) -> Shape:
         return ner_tokens.shape(reading, {"id": columns["id"], "ner_tags": labels, "tokens": words})
 
     text, tokens = _text_and_tokens(reading, columns, words, labels)
-    if text is None or (words, labels) == ner_token_spans.GLINER_COLUMNS:
-        return ner_token_spans.shape(reading, words, labels, columns["id"])
+    if text is None or (words, labels) == ner_spans.GLINER_COLUMNS:
+        return ner_spans.token_shape(reading, words, labels, columns["id"])
     roles = {"id": columns["id"], "spans": labels, "text": text}
     # Rasa leaves the key out where there is no entity.
     is_rasa = "intent" in reading.names and labels == "entities"
-    return ner_spans.shape(reading, roles, tokens, may_lack_spans=is_rasa)
+    return ner_spans.character_shape(reading, roles, tokens, may_lack_spans=is_rasa)
 
 
 def _are_tags(reading: Reading, words: str, labels: str, *, is_named_so: bool) -> bool:
@@ -45,7 +45,7 @@ def _are_tags(reading: Reading, words: str, labels: str, *, is_named_so: bool) -
         return False
     if (shown := _holds_tags(reading.whole(), words, labels)) is not None:
         return shown
-    return (words, labels) != ner_token_spans.GLINER_COLUMNS  # whose `ner` holds spans
+    return (words, labels) != ner_spans.GLINER_COLUMNS  # whose `ner` holds spans
 
 
 def _text_and_tokens(
@@ -93,7 +93,7 @@ def _prodigy_shape(reading: Reading) -> Shape:
     columns = resolve(reading.options, names)
     labels = columns.get("spans") or columns["ner_tags"]
     roles = {"id": columns["id"], "spans": labels, "text": columns.get("text") or columns["tokens"]}
-    made = ner_spans.shape(reading, roles, "tokens", may_lack_spans=is_export)
+    made = ner_spans.character_shape(reading, roles, "tokens", may_lack_spans=is_export)
     return made._replace(name="Prodigy") if is_export else made
 
 

@@ -10,7 +10,7 @@ from augment_core.readers import values
 from augment_core.readers.columns import MissingColumnError, column_option, find_name
 from augment_core.readers.model import BadRecordError, Report, Shape, UnusableRecordError
 from augment_core.readers.options import Schema
-from augment_core.readers.shapes import ner_spans, ner_token_spans
+from augment_core.readers.shapes import ner_spans
 from augment_core.readers.shapes.reading import Reading
 
 _SpanReader = Callable[[Any, str, Report], Iterator[dict[str, Any]]]
@@ -39,7 +39,7 @@ def dygie_shape(reading: Reading) -> Shape:
     reading.adapt(join)
     unit = reading.options.offsets or "tokens-inclusive"
     reading.options = replace(reading.options, offsets=unit)
-    return ner_token_spans.shape(reading, "sentences", "ner", "doc_key")
+    return ner_spans.token_shape(reading, "sentences", "ner", "doc_key")
 
 
 def _joined(row: Any, column: str) -> list[Any]:
