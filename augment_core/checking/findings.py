@@ -4,25 +4,28 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from augment_core.readers.model import Problem
+from augment_core.readers.model import Report
 
 _PLACES_SHOWN = 4
-# What differs between two records with one fault: numbers, and quoted values. A quoted name that
-# opens the reason is a column's, and stays.
-_PARTICULARS = re.compile(
-    r"""(?P<column>^'\w+' (?=is (null|NaN|missing|empty)|should|holds))"""
-    r"""|(?<!\w)(?P<quote>['"])(\\.|.)*?((?P=quote)|\.\.\.(?= [a-z]|$))"""
-    r"|-?\d[\d,]*( \w+)?"
-)
+# What differs between two records with one fault: quoted values, and numbers with their units.
+_QUOTED = r"""(?<!\w)(?P<quote>['"])(\\.|.)*?((?P=quote)|\.\.\.(?= [a-z]|$))"""
+_PARTICULARS = re.compile(rf"{_QUOTED}|-?\d[\d,]*( \w+)?")
 
 
-def described(problem: Problem) -> dict[str, str]:
-    return {
-        "message": str(problem),
-        "hint": problem.hint,
-        "place": f"{problem.file}, {problem.place}",
-        "cause": _PARTICULARS.sub(lambda match: match["column"] or "...", problem.reason),
-    }
+def bad_records(report: Report) -> list[dict[str, str]]:
+    """A record's cause is its reason without the particulars. A column's name is none of them."""
+    columns = {repr(name) for file in report.files for name in file.columns.values()}
+    return [
+        {
+            "message": str(problem),
+            "hint": problem.hint,
+            "place": f"{problem.file}, {problem.place}",
+            "cause": _PARTICULARS.sub(
+                lambda found: found[0] if found[0] in columns else "...", problem.reason
+            ),
+        }
+        for problem in report.problems
+    ]
 
 
 def fault(message: str) -> dict[str, str]:

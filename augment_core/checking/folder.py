@@ -7,7 +7,7 @@ from typing import Any
 
 from augment_core.base import manifest
 from augment_core.base.errors import DataError, plural
-from augment_core.checking.findings import described, fault
+from augment_core.checking.findings import bad_records, fault
 from augment_core.output.card import card_fault
 from augment_core.readers import read_records
 from augment_core.readers.model import Report
@@ -76,4 +76,4 @@ def _check_epoch(folder: Path, written: dict[str, Any], shards: list[Any]) -> li
         problems.append(
             fault(f"Epoch {shards[0]['epoch']} repeats {plural(report.renamed, 'id')}.")
         )
-    return [*problems, *map(described, report.problems)]
+    return [*problems, *bad_records(report)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
-from augment_core.checking.findings import described, fault
+from augment_core.checking.findings import bad_records, fault
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import read_corpus
 from augment_core.readers.model import Report
@@ -43,7 +43,7 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
         "repaired": report.repaired,
         "unusable": dict(Counter(problem.reason for problem in report.unusable)),
         "notices": report.notices,
-        "problems": [*map(described, report.problems), *fatal],
+        "problems": [*bad_records(report), *fatal],
     }
 
 

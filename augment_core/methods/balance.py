@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.base.ragged import Indices
 from augment_core.methods.spec import Context, Method
 from augment_core.resources.spec import Resource, Supplies
@@ -32,7 +32,9 @@ class Balance(Resource):
         if largest * len(counts) - counts.total() > _MOST_ADDED_ROWS:
             raise DataError(
                 f"balance would add more than the limit of {_MOST_ADDED_ROWS:,} rows to an epoch. "
-                "Cut down the largest first, with --per-label."
+                "Cut down the largest first, with ",
+                Option("--per-label"),
+                ".",
             )
 
         self.copies = np.ones(len(corpus), np.intp)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit
 
-from augment_core.base.errors import UsageError, plural
+from augment_core.base.errors import Option, UsageError, plural
 from augment_core.checking.findings import grouped
 from augment_core.checking.folder import check_folder, is_output_folder
 from augment_core.checking.inputs import check_input
@@ -43,7 +43,9 @@ def validate(
     elif (Path(inputs[0]) / "epoch-000").exists():
         result, show = check_folder(Path(inputs[0])), _say_folder
     else:
-        raise UsageError("Give --task, unless you are checking a folder that augment wrote.")
+        raise UsageError(
+            "Give ", Option("--task"), ", unless you are checking a folder that augment wrote."
+        )
     problems = result["problems"]
     if as_json:
         say_json({"ok": not problems, **result, "problem_groups": grouped(problems)})
