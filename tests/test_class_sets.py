@@ -118,6 +118,19 @@ def test_a_file_in_another_form_joins_by_name(run, tmp_path):
     assert [row["label"] for row in rows] == [*SETS, ["speed", "docs"]]
 
 
+def test_corrections_from_label_studio_join_any_form(run, tmp_path):
+    result = {"from_name": "label", "type": "choices", "value": {"choices": ["docs"]}}
+    task = {"id": 99, "data": {"text": "New"}, "annotations": [{"result": [result]}]}
+    (export := tmp_path / "export.json").write_text(json.dumps([task]))
+    assert run("validate", export, "--json").json["labels"] == {"bug": 7, "docs": 5, "speed": 2}
+
+
+@pytest.mark.parametrize("form", ["columns"])
+def test_a_class_column_stays_when_it_is_matched_on(run):
+    rows = run("augment", "--method", "rs", "--match", "bug", "--keep", "docs").rows
+    assert (sum(row["bug"] for row in rows), sum(row["docs"] for row in rows)) == (7, 4)
+
+
 def test_numbers_and_text_in_two_files_are_the_same_classes(cli, tmp_path):
     numbers = write_jsonl(tmp_path / "a.jsonl", [{"text": "One", "label": 1}])
     texts = write_csv(tmp_path / "b.csv", [{"text": "Two", "label": one} for one in (1, "none")])

@@ -13,6 +13,7 @@ def with_match_keys(corpus: Corpus, column: str, *, is_output: bool) -> Corpus:
     """The column has been read as a kept one, and stays so only if it `is_output`."""
     numbers: dict[str, int] = {}
     keys = [numbers.setdefault(_spelt(value), len(numbers)) for value in _values(corpus, column)]
+    is_output = is_output or column in corpus.class_form.columns
     kept = {name: values for name, values in corpus.kept.items() if is_output or name != column}
     return replace(corpus, kept=kept, match_keys=np.array(keys))
 

@@ -133,7 +133,8 @@ def _control_name(reading: Reading, role: str, results: list[Result]) -> str | N
     chosen = reading.options.columns.get(role)
     if control := chosen and find_name(controls, chosen):
         return control
-    if len(controls) > 1 or (chosen and controls):
+    # A list such as A,B,C is meant for a table beside the export, with a column for each class.
+    if len(controls) > 1 or (chosen and controls and "," not in chosen):
         raise DataError(
             f"in this Label Studio export, the {role} could come from "
             f"{' or '.join(map(repr, controls))}. Choose with ",
