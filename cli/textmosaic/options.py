@@ -39,11 +39,12 @@ Json = Annotated[bool, option("Print the result as JSON.", "--json")]
 
 
 def takes_settings(
-    *names: str, without: Iterable[str] = (), optional: bool = False
+    *names: str, without: Iterable[str] = (), optional: bool = False, as_values: bool = False
 ) -> Callable[[_Function], _Function]:
     """Give a command the flags of these settings. It gets their values as `settings`.
 
-    With `optional`, --task may be left out, and `settings` is then None.
+    With `optional`, --task may be left out, and `settings` is then None. With `as_values`,
+    `settings` is a dict, for a command that learns its task in another way.
     """
     chosen = [name for name in names if name not in without]
     flags = [_flag(declared(Settings)[name], optional) for name in chosen]
@@ -54,7 +55,8 @@ def takes_settings(
             values = {name: arguments.pop(name) for name in chosen}
             given = {name: value for name, value in values.items() if value is not None}
             given |= context.obj or {}  # what --config gives for the flags that were left out
-            command(settings=make_settings(given) if "task" in given else None, **arguments)
+            settings = make_settings(given) if "task" in given else None
+            command(settings=given if as_values else settings, **arguments)
 
         # Typer builds flags from a signature, so the settings take the place of `settings` in it.
         context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)

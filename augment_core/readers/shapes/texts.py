@@ -8,8 +8,9 @@ from typing import Any
 
 from augment_core.base.errors import DataError
 from augment_core.readers import values
-from augment_core.readers.columns import usual_column
+from augment_core.readers.columns import names_a_role, usual_column
 from augment_core.readers.model import (
+    MODEL_MARKS,
     BadRecordError,
     FileReport,
     Record,
@@ -95,8 +96,14 @@ def _scratch() -> Report:
 
 def _bare(record: Record, options: ReadOptions) -> Record:
     fields = record.fields if "question" in options.schema.roles else ()
-    asked = {name: value for name, value in record.kept.items() if name not in ("label", "answers")}
+    names = {*options.keep, *(f"input_{name}" for name in options.keep)} - _taken(options).keys()
+    asked = {name: value for name, value in record.kept.items() if name in names}
     return Record(record.id, record.text, (), fields, asked)
+
+
+def _taken(options: ReadOptions) -> dict[str, str]:
+    """The names that labelled rows have, and that a kept column therefore cannot have."""
+    return dict.fromkeys([*options.schema.roles, *MODEL_MARKS, "span_confidences"], "")
 
 
 def _flat(
@@ -126,7 +133,11 @@ def _flat(
             text = _text(row, columns.get("tokens") or columns[role])
         return Record(reading.id_of(row, columns["id"]), text, (), fields)
 
-    carriers = kept.carriers(reading, Shape("", record_of, columns))
+    labelled_schema = with_labels(options).schema
+    reading.understood.update(
+        name for name in reading.names if names_a_role(labelled_schema, name) and labelled
+    )
+    carriers = kept.carriers(reading, Shape("", record_of, _taken(options) | columns))
 
     def parse(value: Any) -> Record:
         row = reading.adapted(value)

@@ -1,0 +1,111 @@
+"""Texts and a model's predictions as rows, in the columns that their task always has."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from augment_core.base.ragged import Ragged
+from augment_core.corpus.store import Corpus, store
+from augment_core.learning.label_input import Texts
+from augment_core.models.heads.spec import Prediction
+from augment_core.models.saved import SavedModel
+from augment_core.readers.class_form import ClassForm
+from augment_core.readers.model import Record
+from augment_core.rows.rows import Rows
+from augment_core.tasks import TASKS
+from augment_core.tasks.spec import Columns
+
+Labelled = tuple[Record, Prediction]
+
+_DIGITS = 4  # further ones differ from one processor to the next
+
+
+def rounded(confidence: float) -> float:
+    return round(float(confidence), _DIGITS)
+
+
+class RowMaker:
+    def __init__(self, model: SavedModel, texts: Texts) -> None:
+        self._task, self._kept_types = TASKS[model.task], texts.kept_types
+        self._is_multi_label = model.is_multi_label
+        # A model's classes are names. Where all are numbers, its training data had numbers.
+        is_number = re.compile(r"0|-?[1-9][0-9]{0,8}").fullmatch
+        self._as_class = int if all(map(is_number, model.labels)) else str
+        self.outline = self._outline(model, texts.specimen)
+        self.schema = self._schema()
+
+    def columns(self, labelled: Sequence[Labelled]) -> Columns:
+        corpus = self._stored(labelled)
+        columns = self._task.columns(corpus, _rows_of(corpus), np.zeros(len(corpus), bool))
+        columns["id"] = [record.id for record, _ in labelled]
+        columns["confidence"] = [rounded(found.confidence) for _, found in labelled]
+        by_span = [list(map(rounded, found.span_confidences)) for _, found in labelled]
+        if "spans" in columns:
+            for spans, confidences in zip(columns["spans"], by_span, strict=True):
+                for span, confidence in zip(spans, confidences, strict=True):
+                    span["confidence"] = confidence
+        elif corpus.tokenized:
+            columns["span_confidences"] = by_span
+        columns["model_labelled"] = [True] * len(labelled)
+        for name, kind in zip(self._kept_types.names, self._kept_types.types, strict=True):
+            columns[name] = pa.array([record.kept.get(name) for record, _ in labelled], kind)
+        if self._task.schema.has_classes:  # rows with no class at all do not show its type
+            columns["label"] = columns["label"].cast(self.schema.field("label").type)
+        return columns
+
+    def _stored(self, labelled: Sequence[Labelled]) -> Corpus:
+        return store((self._record(*pair) for pair in labelled), self._task.fields)
+
+    def _record(self, record: Record, found: Prediction) -> Record:
+        """A label is a class, or a text such as a summary, or else it is in the spans."""
+        schema, fields = self._task.schema, record.fields
+        kept: dict[str, Any] = {}
+        if schema.has_classes and self._is_multi_label:
+            kept["label"] = list(map(self._as_class, found.label))
+        elif schema.has_classes:
+            kept["label"] = self._as_class(found.label)
+        elif schema.label_role in self._task.fields:
+            fields = (found.label,)
+        return Record(record.id, record.text, found.spans, fields, kept)
+
+    def _outline(self, model: SavedModel, specimen: Record) -> Corpus:
+        """A corpus with each label that the model can give. A format prepares itself from it."""
+        if self._task.schema.has_classes:
+            labels = [[name] if model.is_multi_label else name for name in model.labels]
+            possible = [Prediction(label, 1, 1) for label in labels]
+        else:
+            whole = [(0, len(specimen.text), label) for label in model.labels or (0,)]
+            possible = [Prediction("", 1, 1, [span]) for span in whole]
+            possible += [Prediction("", 1, 1)] * model.spec.may_be_empty
+        corpus = self._stored([(specimen, found) for found in possible])
+        kept = {field.name: pa.nulls(len(corpus), field.type) for field in self._kept_types}
+        form = ClassForm("list" if model.is_multi_label else "one")
+        return replace(corpus, kept={**corpus.kept, **kept}, class_form=form)
+
+    def _schema(self) -> pa.Schema:
+        types = {**self._task.types(self.outline), "id": pa.string(), "confidence": pa.float64()}
+        if "spans" in types:
+            fields = [*types["spans"].value_type, pa.field("confidence", pa.float64())]
+            types["spans"] = pa.list_(pa.struct(fields))
+        elif self.outline.tokenized:
+            types["span_confidences"] = pa.list_(pa.float64())
+        return pa.schema([*types.items(), ("model_labelled", pa.bool_()), *self._kept_types])
+
+
+def _rows_of(corpus: Corpus) -> Rows:
+    positions, numbers = np.arange(len(corpus)), np.asarray(corpus.text_of, np.intp)
+    return Rows(
+        texts=corpus.texts_at(numbers),
+        spans=corpus.spans[positions],
+        sources=Ragged.from_sizes(positions, np.ones_like(positions)),
+        marks=np.zeros_like(positions),
+        companions=corpus.companions_at(positions),
+        text_numbers=numbers,
+        breaks=None,
+        origins=None,
+        labels=corpus.labels,
+    )
