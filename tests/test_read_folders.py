@@ -146,3 +146,11 @@ def test_brats_event_triggers_are_no_entities(lay_out, convert):
 def test_brats_offsets_may_count_a_byte_order_mark(offsets, lay_out, convert):
     folder = lay_out({"a.txt": "\ufeffAda left York", "a.ann": f"T1\tLOC {offsets}\tYork\n"})
     assert spans_of(convert(folder, "ner")) == [("York", "LOC")]
+
+
+def test_lists_of_words_and_tags_beside_a_tagged_file_are_no_pair(lay_out, convert):
+    conll = "in O\nYork B-LOC\n"
+    folder = lay_out({"sentences.txt": conll, "tags.txt": "O\nB-LOC\n"})
+    assert convert(folder / "sentences.txt", "ner").rows[0]["tokens"] == ["in", "York"]
+    lay_out({"b/all.conll": conll, "b/words.txt": "York\nin\n", "b/tags.txt": "O\nB-LOC\n"})
+    assert convert(folder / "b", "ner").rows[0]["tokens"] == ["in", "York"]

@@ -101,7 +101,9 @@ def _refuse_class_folders(paths: list[Path], options: ReadOptions) -> None:
 def _of_one_kind(paths: list[Path], folder: Path, options: ReadOptions) -> list[Path]:
     """Files of two kinds are more likely the same data twice than two halves of it."""
     kinds = {path: _kind(path, options) for path in paths}
-    paths = [path for path in paths if kinds[path] in _DATA_KINDS] or paths
+    data = [path for path in paths if kinds[path] in _DATA_KINDS]
+    # Beside other data, words.txt and tags.txt are more likely vocabularies than a pair.
+    paths = [path for path in data if kinds[path] != "pair"] or data or paths
     if not paths:
         raise DataError("the folder holds no data files.")
     if len({kinds[path] for path in paths}) > 1:

@@ -2,9 +2,11 @@
 
 import os
 import re
+from itertools import islice
 from pathlib import Path
 
 from augment_core.base.errors import DataError, Option, plural
+from augment_core.readers.containers import fasttext, plain
 from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import Report, Row, Source
 from augment_core.readers.options import ReadOptions
@@ -44,7 +46,7 @@ def pair_of(path: Path, options: ReadOptions) -> dict[str, Path]:
             texts, labels = (_renamed(path, word, words) for words in (_TEXT_WORDS, _LABEL_WORDS))
             pair = texts | labels
             is_setting = any(Path(name) in pair.values() for name in options.files)  # --labels
-            if len(texts) == len(labels) == 1 and not is_setting:
+            if len(texts) == len(labels) == 1 and not (is_setting or _has_labels(*texts.values())):
                 return pair
     return {}
 
@@ -64,6 +66,16 @@ def _renamed(path: Path, word: re.Match[str], columns: dict[str, str]) -> dict[s
             if _is_file(file):
                 return {column: file}
     return {}
+
+
+def _has_labels(path: Path) -> bool:
+    """Whether it is CoNLL or fastText. A file of labels beside those only lists their names."""
+    try:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            head = list(islice(iter(lambda: file.readline(1000), ""), 100))
+    except OSError:
+        return False  # reading it will say why
+    return bool(head) and (plain.has_tagged_tokens(head) or fasttext.recognises(head))
 
 
 def _read(name: str, files: dict[str, Path], options: ReadOptions, report: Report) -> Source:
