@@ -8,6 +8,7 @@ from augment_core.methods.plugins import method
 from textmosaic.api import augment, augment_dataset, split
 from textmosaic.calls import Options, TextmosaicWarning
 from textmosaic.epoch_dataset import EpochDataset
+from textmosaic.labelling import label
 
 if TYPE_CHECKING:
     from textmosaic.trainer import EpochCallback as EpochCallback
@@ -24,6 +25,7 @@ __all__ = [
     "__version__",
     "augment",
     "augment_dataset",
+    "label",
     "method",
     "split",
 ]
