@@ -95,6 +95,7 @@ def _exchange(idle: list[Any], tasks: Sequence[Any]) -> Generator[Any, None, Non
 
 def _serve(pipe: Connection, function: Callable[[Any, Any], Any], shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    multiprocessing.current_process().daemon = False  # so that it may have workers of its own
     try:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
         while True:

@@ -24,7 +24,7 @@ from augment_core.tasks.spec import Columns, as_dicts
 BATCH_ROWS = 1024
 _FEWEST_BATCH_ROWS = 8  # even of the longest rows, far below Arrow's 2 GB of text in one array
 _BATCH_BYTES = 4_000_000
-_MOST_MADE_TOGETHER = 4  # batches
+MOST_MADE_TOGETHER = 4  # batches
 _MARKS = {"risky_partners": RISKY_PARTNER, "trimmed": TRIMMED, "too_long": TOO_LONG}
 COUNTS = ("rows", "unchanged", *_MARKS)
 
@@ -47,6 +47,9 @@ class Epoch:
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
         return self._batches(self._order[start:stop])
+
+    def batch_sizes(self, start: int, stop: int) -> list[int]:
+        return list(map(len, self._in_batches(self._order[start:stop])))
 
     def dicts(self, start: int = 0, stop: int | None = None) -> Iterator[dict[str, Any]]:
         return (row for batch in self.batches(start, stop) for row in as_dicts(batch.columns))
@@ -73,7 +76,7 @@ class Epoch:
         """Short rows are made for several batches together, which takes fewer NumPy calls."""
         batches = self._in_batches(numbers)
         for first in batches:
-            more = _MOST_MADE_TOGETHER - 1 if len(first) == BATCH_ROWS else 0
+            more = MOST_MADE_TOGETHER - 1 if len(first) == BATCH_ROWS else 0
             together = [first, *islice(batches, more)]
             rows, start = self._stage.rows(np.concatenate(together)), 0
             for own in together:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,15 @@ import numpy as np
 
 from augment_core.base.pool import workers_for
 from augment_core.base.progress import Progress
-from augment_core.epoch.batches import COUNTS, Batch, epoch_of, epoch_size, schema_of
+from augment_core.epoch.batches import (
+    BATCH_ROWS,
+    COUNTS,
+    MOST_MADE_TOGETHER,
+    Batch,
+    epoch_of,
+    epoch_size,
+    schema_of,
+)
 from augment_core.job.job import Job
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.source import Shard, cut
@@ -17,7 +26,7 @@ from augment_core.output.write import write_rows
 from augment_core.readers.model import Report
 
 _ROW_COST = 500  # the shortest row takes about as long as this many bytes of text
-_PART_ROWS = 1024
+_MANY_ROWS = 200_000  # enough for all workers, even in large parts
 _PART_BYTES = 2**24
 
 
@@ -41,9 +50,15 @@ class JobRows:
 
     def parts(self, *, shares_text: bool) -> list[Shard]:
         if shares_text:
-            return cut(self.epoch_sizes, _PART_ROWS)
+            return cut(self.epoch_sizes, BATCH_ROWS)
+        most = BATCH_ROWS * (MOST_MADE_TOGETHER if sum(self.epoch_sizes) >= _MANY_ROWS else 1)
         row_bytes = self._job.likely_sizes(np.arange(self.examples)).mean()
-        return cut(self.epoch_sizes, max(1, min(_PART_ROWS, int(_PART_BYTES / max(1, row_bytes)))))
+        return cut(self.epoch_sizes, max(1, min(most, int(_PART_BYTES / max(1, row_bytes)))))
+
+    def pieces(self, shard: Shard) -> list[Shard]:
+        sizes = epoch_of(self._job, shard.epoch).batch_sizes(shard.start, shard.stop)
+        bounds = pairwise(accumulate(sizes, initial=shard.start))
+        return [shard._replace(start=start, stop=stop) for start, stop in bounds]
 
     def workers(self) -> int:
         text_bytes = len(self.epoch_sizes) * self.corpus.texts.size

@@ -76,11 +76,13 @@ def write_folder(
 
 
 def _make(run: _Run, store: ShardStore, todo: list[Shard], progress: Progress) -> None:
-    shared, source = (run.export, store), run.export.source
+    source = run.export.source
     progress.start(sum(shard.rows for shard in todo))
+    workers = 1 if run.output.ray else source.workers()
+    shared = run.export._replace(workers_per_shard=workers // max(1, len(todo))), store
     if run.output.ray:
         made = ray_map(make_shard, shared, todo, run.output.ray, can_use_gpu=source.can_use_gpu)
-    elif (workers := min(source.workers(), len(todo))) > 1:
+    elif min(workers, len(todo)) > 1:
         made = parallel_map(make_shard, shared, todo, workers)
     else:
         for shard in todo:  # in this process, progress shows within a shard too

@@ -3,7 +3,8 @@
 import hashlib
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -12,6 +13,7 @@ import orjson
 
 from augment_core.base import manifest
 from augment_core.base.files import atomic_file, write_atomically
+from augment_core.base.pool import parallel_map
 from augment_core.base.progress import Progress
 from augment_core.output.source import RowSource, Shard
 from augment_core.writers import Format, Target
@@ -35,11 +37,14 @@ class Export(NamedTuple):
     source: RowSource
     format: Format
     target: Target
+    workers_per_shard: int = 1
 
     def path_of(self, shard: Shard) -> str:
         return f"epoch-{shard.epoch:03}/shard-{shard.number:05}{self.format.suffix}"
 
-    def chunks(self, shard: Shard, tally: Tally, progress: Progress | None = None) -> Iterator[Any]:
+    def chunks(
+        self, shard: Shard, tally: Tally, progress: Progress | None = None
+    ) -> Generator[Any, None, None]:
         for columns, counts in self.source.batches(shard.epoch, shard.start, shard.stop):
             tally.counts += counts
             if progress:
@@ -50,14 +55,35 @@ class Export(NamedTuple):
                 tally.at_risk += self.format.pitfall.cells_at_risk(columns, self.target)
             yield self.format.encode(columns, self.target)
 
+    def chunks_of_all(
+        self, parts: list[Shard], workers: int, tally: Tally, progress: Progress | None
+    ) -> Generator[Any, None, None]:
+        """The chunks of many ranges in order, each range made by one of the workers."""
+        with closing(parallel_map(_encode, self, parts, workers)) as encoded:
+            for part, (chunks, own_tally) in zip(parts, encoded, strict=True):
+                yield from chunks
+                tally.add(own_tally)
+                if progress:
+                    progress.advance(part.rows)
+
     def write(self, shard: Shard, sink: IO[bytes], progress: Progress | None = None) -> Tally:
-        tally = Tally()
-        self.format.write(sink, self.chunks(shard, tally, progress), self.target)
+        tally, workers = Tally(), self.workers_per_shard
+        if workers > 1 and len(pieces := self.source.pieces(shard)) > 1:
+            chunks = self.chunks_of_all(pieces, workers, tally, progress)
+        else:
+            chunks = self.chunks(shard, tally, progress)
+        with closing(chunks):
+            self.format.write(sink, chunks, self.target)
         return tally
 
     def notices(self, tally: Tally) -> list[str]:
         pitfall = self.format.pitfall
         return pitfall.notices(tally.at_risk, tally.counts["rows"]) if pitfall else []
+
+
+def _encode(export: Export, part: Shard) -> tuple[list[Any], Tally]:
+    tally = Tally()
+    return list(export.chunks(part, tally)), tally
 
 
 class ShardStore(NamedTuple):

@@ -44,6 +44,9 @@ class RowSource(Protocol):
     def parts(self, *, shares_text: bool) -> list[Shard]:
         """All rows, in ranges small enough for several to wait in memory for their turn."""
 
+    def pieces(self, shard: Shard) -> list[Shard]:
+        """The shard in ranges that idle workers can share, and that give the very same batches."""
+
     def workers(self) -> int:
         """How many processes should make the rows."""
 

@@ -9,14 +9,13 @@ from typing import IO, Any
 from xopen import xopen
 
 from augment_core.base.errors import RunError
-from augment_core.base.pool import parallel_map
 from augment_core.base.progress import Progress
 from augment_core.output.destination import Outcome, Output
 from augment_core.output.folder import write_folder
 from augment_core.output.guard import refuse_inputs
 from augment_core.output.shards import Export, Tally
 from augment_core.output.single_file import open_output
-from augment_core.output.source import RowSource, Shard
+from augment_core.output.source import RowSource
 from augment_core.readers.model import Report
 from augment_core.tasks import TASKS
 from augment_core.writers import Target
@@ -61,27 +60,15 @@ def _export(source: RowSource, output: Output, report: Report) -> Export:
 
 
 def _write_stream(export: Export, output: Output, report: Report, progress: Progress) -> Outcome:
-    parts = export.source.parts(shares_text=export.format.shares_text)
-    encoded = parallel_map(_encode, export, parts, export.source.workers())
-    total = Tally()
-
-    def chunks() -> Iterator[Any]:
-        progress.start(sum(export.source.epoch_sizes))
-        for part, (made, tally) in zip(parts, encoded, strict=True):
-            yield from made
-            total.add(tally)
-            progress.advance(part.rows)
-
-    with _open(output) as sink, closing(encoded):
-        export.format.write(sink, chunks(), export.target)
+    source, total = export.source, Tally()
+    parts = source.parts(shares_text=export.format.shares_text)
+    chunks = export.chunks_of_all(parts, source.workers(), total, progress)
+    with _open(output) as sink, closing(chunks):
+        progress.start(sum(source.epoch_sizes))
+        export.format.write(sink, chunks, export.target)
     for notice in export.notices(total):
         report.notify(notice)
     return Outcome(total.counts)
-
-
-def _encode(export: Export, part: Shard) -> tuple[list[Any], Tally]:
-    tally = Tally()
-    return list(export.chunks(part, tally)), tally
 
 
 @contextmanager
