@@ -93,6 +93,11 @@ class Labelling:
         ranges = enumerate(pairwise(self._texts.bounds))
         return [Shard(0, number, start, stop) for number, (start, stop) in ranges]
 
+    def pieces(self, shard: Shard) -> list[Shard]:
+        inner = [bound for bound in self._texts.bounds if shard.start < bound < shard.stop]
+        ranges = pairwise([shard.start, *inner, shard.stop])
+        return [shard._replace(start=start, stop=stop) for start, stop in ranges]
+
     def workers(self) -> int:
         # Once a process has run a model, a fork of it can use neither its threads nor the GPU.
         return 1 if "transformers.modeling_utils" in sys.modules else self._request.workers
