@@ -9,6 +9,7 @@ from augment_core.output.destination import SHARD_SIZE, Outcome, Output, plan_ou
 from augment_core.output.signature import input_counts
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
+from augment_core.text.language import promise_no_trained_pipeline
 from textmosaic import options as shared
 from textmosaic import writing
 from textmosaic.options import option
@@ -55,6 +56,8 @@ def augment(
         ray=ray,
     )
     writing.check_flags(target, workers, as_json=as_json)
+    if not (settings.spacy_model or settings.plugins):
+        promise_no_trained_pipeline()
     given, report = shared.inputs_or_stdin(inputs), Report()
     with progress_bar("Rows", hidden=writing.is_on_screen(target)) as bar:
         keep_layout = target.format.keep_layout
