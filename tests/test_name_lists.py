@@ -206,3 +206,19 @@ def test_unchanged_rows_are_not_blamed_on_a_model_that_filled_its_list(llm, cli,
     data = write_jsonl(tmp_path / "in.jsonl", ROWS + [ner_row("it rains")] * 20)
     result = cli("augment", data, "--task", "ner", "--method", "new-names", *llm.flags)
     assert "unchanged: only 2 of 22 examples hold an entity" in " ".join(result.err.split())
+
+
+def test_names_are_saved_best_first_and_drawn_as_they_came(llm, tmp_path):  # noqa: F811
+    replies = ["Ann\nBea\nCy", "Dee\nEd\nCy"]
+    llm.intercept = lambda body, number: replies[number]
+    rows = [ner_row(f"Then {name}/B-PER left") for name in ("Ada", "Alan")]
+    saved, listed = tmp_path / "saved.tsv", tmp_path / "listed.tsv"
+    listed.write_text("".join(f"PER\t{name}\n" for name in ("Ann", "Dee", "Bea", "Ed", "Cy")))
+
+    def tokens(method):
+        made = textmosaic.augment(rows, task="ner", method=method, epochs=12, **llm.options)
+        return [row["tokens"] for row in made]
+
+    assert tokens(f"new-names:save={saved}") == tokens(f"mention-replace:alpha=0.5,names={listed}")
+    assert saved.read_text().split()[1::2] == ["Cy", "Ann", "Dee", "Bea", "Ed"]
+    assert tokens(f"new-names:save={listed}")  # the same names in another order

@@ -1,7 +1,6 @@
 """Growing lists with the model that a step asks for."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from augment_core.base.progress import Unwatched
@@ -9,10 +8,9 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat.cached import ChatModel
 from augment_core.models.masked import MaskedModel
 from augment_core.models.pretrained import identity
-from augment_core.resources.names.files import Lists
 from augment_core.resources.names.listed import grow_with_chat
 from augment_core.resources.names.masked import default_model, grow_with_masks
-from augment_core.resources.names.seeds import Seeds, find_seeds
+from augment_core.resources.names.seeds import Grown, Seeds, find_seeds
 from augment_core.resources.spec import Supplies
 from augment_core.resources.spelling import spelling_of
 from augment_core.rows.example import Example
@@ -32,23 +30,21 @@ class Grower:
         if settings.llm and not model:
             self._writer = ChatModel(settings.llm, settings.llm_url, self._progress)
         self.identity = self._writer.identity if self._writer else identity(self._masked_name)
-        self.rejected: Counter[str] = Counter()  # by reason
 
-    def grow(self, examples: Iterable[Example], types: Collection[str], most: int) -> Lists:
+    def grow(self, examples: Iterable[Example], types: Collection[str], most: int) -> Grown:
         seeds = find_seeds(examples, self._spelling, self._stop_words, most)
         wanted = {kind: count for kind, count in seeds.wanted.items() if count and kind in types}
         if not wanted:
-            return {}
+            return Grown({}, {}, {})
         seeds = seeds._replace(wanted=wanted)
-        rejected: Mapping[str, int]
         if self._writer:
-            lists, rejected = grow_with_chat(seeds, self._writer, self._stop_words)
+            grown = grow_with_chat(seeds, self._writer, self._stop_words)
         else:
-            lists, rejected = self._with_masks(seeds)
-        self.rejected.update(rejected)
-        return {kind: names for kind, names in sorted(lists.items()) if names}
+            grown = self._with_masks(seeds)
+        filled = {kind: names for kind, names in sorted(grown.lists.items()) if names}
+        return grown._replace(lists=filled)
 
-    def _with_masks(self, seeds: Seeds) -> tuple[Lists, dict[str, int]]:
+    def _with_masks(self, seeds: Seeds) -> Grown:
         """Lists are cached whole, since another processor may round the model's sums otherwise."""
         cache = Cache()
         mentions = {kind: list(map(list, some)) for kind, some in seeds.by_type.items()}
@@ -58,12 +54,12 @@ class Grower:
             with cache.locked(key):
                 entry = cache.get(key)  # another rank may have grown them meanwhile
                 if entry is None:
-                    lists, rejected = grow_with_masks(
+                    grown = grow_with_masks(
                         seeds, self._masked, self._spelling, self._stop_words, self._progress
                     )
-                    entry = {"model": self.identity, "lists": lists, "rejected": rejected}
-                    entry = cache.keep(key, entry)
-        return entry["lists"], entry["rejected"]
+                    entry = cache.keep(key, {"model": self.identity, **grown._asdict()})
+        # Some entries hold no ranking, and a rerun must not need the model.
+        return Grown(entry["lists"], entry.get("best_first", entry["lists"]), entry["rejected"])
 
     @cached_property
     def _masked(self) -> MaskedModel:

@@ -8,8 +8,7 @@ from statistics import median
 from augment_core.models.chat.cached import ChatModel
 from augment_core.models.chat.spec import Reply
 from augment_core.resources import prompts
-from augment_core.resources.names.files import Lists
-from augment_core.resources.names.seeds import Seeds, draws_for, evenly, fault_of
+from augment_core.resources.names.seeds import Grown, Seeds, draws_for, evenly, fault_of
 from augment_core.text.words import count_words
 
 _NEW_PER_REPLY = 10  # of the 15 that are asked for
@@ -21,10 +20,7 @@ _DRESSING = re.compile(r"^(?:[-*•]\s+|\d{1,2}[.)]\s+)?[\s\"“*`]*|[\s\"”*`,
 _NOT_IN_NAMES = frozenset(":!?<>{}[]()|=\\\ufffd")
 
 
-def grow_with_chat(
-    seeds: Seeds, model: ChatModel, stop_words: Collection[str]
-) -> tuple[Lists, Counter[str]]:
-    """The lists, and how many names or replies were turned down for each reason."""
+def grow_with_chat(seeds: Seeds, model: ChatModel, stop_words: Collection[str]) -> Grown:
     asked = []
     for kind, wanted in seeds.wanted.items():
         draws, known = draws_for(kind), [seed.name for seed in seeds.by_type[kind]]
@@ -50,7 +46,13 @@ def grow_with_chat(
     rejected["listed under several types"] = sum(count for count in owners.values() if count > 1)
     for kind, names in lists.items():
         lists[kind] = [name for name in names if owners[name.casefold()] == 1][: seeds.wanted[kind]]
-    return lists, +rejected
+    return Grown(lists, {kind: _best_first(lists[kind], found[kind]) for kind in lists}, +rejected)
+
+
+def _best_first(names: list[str], replies: list[list[str]]) -> list[str]:
+    """A name that several replies give is less likely to be made up."""
+    votes = Counter(name.casefold() for reply in replies for name in reply)
+    return sorted(names, key=lambda name: -votes[name.casefold()])
 
 
 def _lines(reply: Reply) -> list[str]:

@@ -6,16 +6,15 @@ cancer" leads to "lung cancer" and then to "lung disease". With one gap at a tim
 whole and fits the others, and names keep the lengths that the data's mentions have.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
 from augment_core.base.progress import Progress
 from augment_core.models.masked import Guess, MaskedModel
-from augment_core.resources.names.files import Lists
 from augment_core.resources.names.likeness import Likeness
-from augment_core.resources.names.seeds import Seed, Seeds, draws_for, evenly, fault_of
+from augment_core.resources.names.seeds import Grown, Seed, Seeds, draws_for, evenly, fault_of
 from augment_core.resources.spelling import Spelling, usual_case
 from augment_core.rows.draws import Draws
 from augment_core.text.units import Range
@@ -54,8 +53,7 @@ def grow_with_masks(
     spelling: Spelling,
     stop_words: Collection[str],
     progress: Progress,
-) -> tuple[Lists, Counter[str]]:
-    """The lists, and how many names were turned down for each reason."""
+) -> Grown:
     kinds = [kind for kind, count in seeds.wanted.items() if count]
     progress.start(len(kinds))
     grower = _Grower(seeds, model, spelling, stop_words)
@@ -68,7 +66,9 @@ def grow_with_masks(
     for kind, names in lists.items():
         rejected |= {(kind, name): _MISFIT for name in names if owners[name] > 1}
         lists[kind] = [name for name in names if (kind, name) not in rejected]
-    return {kind: lists[kind][: seeds.wanted[kind]] for kind in kinds}, Counter(rejected.values())
+    lists = {kind: lists[kind][: seeds.wanted[kind]] for kind in kinds}
+    best_first = {kind: grower.best_first(kind, names) for kind, names in lists.items()}
+    return Grown(lists, best_first, Counter(rejected.values()))
 
 
 class _Grower:
@@ -84,6 +84,7 @@ class _Grower:
         }
         self.likeness = Likeness(seeds, model)
         self.rejected: dict[tuple[str, str], str] = {}  # by type and name
+        self._chances: dict[tuple[str, str], list[float]] = defaultdict(list)  # of each guess
 
     def grow(self, kind: str) -> list[str]:
         draws, seeds = draws_for(kind), self._seeds.by_type[kind]
@@ -111,6 +112,11 @@ class _Grower:
             partial = [name for name in names if name.casefold() in modifiers]
             self.rejected |= {(kind, name): "part of a name" for name in partial}
         return [name for name in names if (kind, name) not in self.rejected]
+
+    def best_first(self, kind: str, names: list[str]) -> list[str]:
+        """Real names are guessed in many gaps. Likeness to the seeds would favour made-up ones."""
+        chances = {name: self._chances[kind, name] for name in names}
+        return sorted(names, key=lambda name: (-len(chances[name]), -sum(chances[name])))
 
     def _children(self, kind: str, parents: Sequence[_Name], draws: Draws) -> list[list[_Name]]:
         """For each parent, the good names that differ from it in one word."""
@@ -173,6 +179,8 @@ class _Grower:
                 self.rejected[kind, text] = fault
             else:
                 names.append(_Name(text, parent.seed, (*parent.changed, index), (old, word)))
+                if len(names) <= _GUESSES_KEPT:
+                    self._chances[kind, text].append(chance)
         return names[:_GUESSES_KEPT]
 
     def _may_replace(self, kind: str, old: str, new: str, present: Collection[str]) -> bool:

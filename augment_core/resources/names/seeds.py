@@ -1,8 +1,10 @@
 """What lists grow from: the data's mentions, and the rules that any new name must pass."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import chain, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 from augment_core.resources.spelling import Spelling, is_shouted, unshouted
@@ -30,6 +32,12 @@ class Seeds(NamedTuple):
     taken: frozenset[str]  # every mention and outside word, case-folded
 
 
+class Grown(NamedTuple):
+    lists: dict[str, list[str]]  # in the order that seeded draws count in
+    best_first: dict[str, list[str]]  # the same names, for people to read
+    rejected: dict[str, int]  # by reason
+
+
 def find_seeds(
     examples: Iterable[Example], spelling: Spelling, stop_words: Collection[str], most: int
 ) -> Seeds:
@@ -43,8 +51,10 @@ def find_seeds(
             name = " ".join(spelling.plain(text[start:end]).split())
             counts.setdefault(label, Counter())[name.casefold()] += 1
             if name and name.casefold() not in found.setdefault(label, {}):
-                first = min([a for a, b in words if b <= start][-_CONTEXT:], default=start)
-                last = max([b for a, b in words if a >= end][:_CONTEXT], default=end)
+                ahead = bisect_right(words, start, key=itemgetter(1))
+                behind = bisect_left(words, end, key=itemgetter(0))
+                first = words[max(0, ahead - _CONTEXT)][0] if ahead else start
+                last = max((b for _, b in words[behind : behind + _CONTEXT]), default=end)
                 before, after = spelling.plain(text[first:start]), spelling.plain(text[end:last])
                 name = unshouted(name) if is_shouted(name, spelling.plain(text)) else name
                 found[label][name.casefold()] = Seed(name, before.strip(), after.strip())

@@ -1,6 +1,6 @@
 """The tables of names that mention-replace and new-names draw from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -97,28 +97,35 @@ class GrownNames(NameLists):
         for position in range(len(corpus)):
             groups[corpus.match_key(position)].append(position)
         grower = Grower(supplies, model)
-        by_key: dict[int | None, Lists] = {
+        grown = {
             key: grower.grow(map(corpus.__getitem__, positions), chosen, k)
             for key, positions in groups.items()
         }
-        super().__init__(supplies, by_key, chosen)
+        super().__init__(supplies, {key: one.lists for key, one in grown.items()}, chosen)
 
         together: Lists = {}
-        for lists in by_key.values():
-            for kind, names in lists.items():
-                together[kind] = list(dict.fromkeys([*together.get(kind, ()), *names]))
+        for one in grown.values():
+            for kind in one.lists:
+                together[kind] = list(
+                    dict.fromkeys([*together.get(kind, ()), *one.best_first[kind]])
+                )
         if save:
-            save_names(together, save)
+            save_names({kind: self._as_used(kind, together[kind]) for kind in together}, save)
+        rejected = sum((Counter(one.rejected) for one in grown.values()), Counter[str]())
         facts = {
             "method": "new-names",
             "model": grower.identity,
             "accepted": sum(map(len, together.values())),
-            "rejected": dict(sorted(grower.rejected.items())),
+            "rejected": dict(sorted(rejected.items())),
         }
-        digest = key_of(list(by_key.values()))
+        digest = key_of([one.lists for one in grown.values()])
         self._fingerprint = {"model_steps": [facts], "names_sha256": [digest]}
         in_sample = set(filter(supplies.get(Mentions).texts_of, chosen))
         supplies.notify(_summary(facts, len(together), sorted(in_sample - set(together))))
+
+    def _as_used(self, kind: str, names: list[str]) -> list[str]:
+        """Names that are read back from a file keep their capitals."""
+        return list(map(uncapitalised, names)) if self._usual[kind] == "lower" else names
 
 
 def _chosen_types(supplies: Supplies, types: str) -> Collection[str]:
