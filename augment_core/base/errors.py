@@ -128,6 +128,10 @@ def excerpt(value: object, limit: int = 60) -> str:
     return f"{quoted[:limit]}...{closing_quote}"
 
 
+def one_line(value: object) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(value))
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -35,14 +35,16 @@ def workers_for(requested: int | None, text_bytes: int) -> int:
 
 
 def parallel_map(
-    function: Callable[[S, T], R], shared: S, tasks: Sequence[T], workers: int
+    function: Callable[[S, T], R], shared: S, tasks: Sequence[T], workers: int, *, fork: bool = True
 ) -> Generator[R, None, None]:
     """`function(shared, task)` for each task, in order. One worker means this process."""
     if min(workers, len(tasks)) <= 1:
         yield from (function(shared, task) for task in tasks)
         return
     # Forked workers start at once and share the mapped corpus; only Linux forks safely.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context: Any = multiprocessing.get_context(
+        "fork" if fork and sys.platform == "linux" else "spawn"
+    )
     processes, pipes = [], []
     try:
         for _ in range(min(workers, len(tasks))):

@@ -13,8 +13,8 @@ from augment_core.models.checkpoint import NOTE, Checkpoint, inspect
 from augment_core.models.hardware import find_hardware
 from augment_core.models.heads import KIND_OF_HEAD, head_class, require_extra
 from augment_core.models.heads.spec import Head, HeadSpec
-from augment_core.models.pretrained import MODEL, fingerprint, loading
-from augment_core.tasks.training import DEFAULTS
+from augment_core.models.pretrained import MODEL, fingerprint, is_folder, loading
+from augment_core.tasks import TASKS
 from augment_core.text.tags import decode
 
 FORMAT_VERSION = 2  # a note of format 1 has no version, and says nothing of the head
@@ -68,22 +68,20 @@ def open_model(name: str, task: str | None = None, lang: str | None = None) -> S
         with loading(name):
             own_task, spec = note["task"], HeadSpec(**note["head"])
             spec = replace(spec, labels=tuple(spec.labels))
-            if own_task not in DEFAULTS or spec.head not in KIND_OF_HEAD:
+            if own_task not in TASKS or spec.head not in KIND_OF_HEAD:
                 raise ValueError(f"its {NOTE} is damaged")
     if task not in (None, own_task):
         raise UsageError(MODEL, f" {name!r} is a model for {own_task}, not for {task}.")
     require_extra(MODEL)
-    # Where training was told to keep to fp32, so do the model's predictions.
-    precision = note.get("precision", "auto")
     spec = replace(spec, lang=lang or spec.lang)
-    return SavedModel(name, own_task, spec, fingerprint(name), precision)
+    return SavedModel(name, own_task, spec, fingerprint(name))
 
 
 def _task_of(checkpoint: Checkpoint, given: str | None) -> str:
     tasks = [
-        task
-        for task, defaults in DEFAULTS.items()
-        if KIND_OF_HEAD[defaults.paper.choices[-1].training.head] == checkpoint.kind
+        name
+        for name, task in TASKS.items()
+        if KIND_OF_HEAD[task.defaults.paper.choices[-1].training.head] == checkpoint.kind
     ]
     if not tasks:
         raise UsageError(
@@ -101,10 +99,12 @@ def _task_of(checkpoint: Checkpoint, given: str | None) -> str:
 
 
 def _spec_from_config(checkpoint: Checkpoint, task: str) -> HeadSpec:
-    training = DEFAULTS[task].converged.choices[-1].training
+    training = TASKS[task].defaults.converged.choices[-1].training
     spec = HeadSpec(
         training.head,
-        min(DEFAULTS[task].paper.choices[-1].training.window, checkpoint.most_tokens or 2**31),
+        min(
+            TASKS[task].defaults.paper.choices[-1].training.window, checkpoint.most_tokens or 2**31
+        ),
         longest_output=training.longest_output,
         valid_tags=False,  # its tags may be of any scheme
     )
@@ -123,8 +123,10 @@ def _spec_from_config(checkpoint: Checkpoint, task: str) -> HeadSpec:
     return spec
 
 
-def check_destination(folder: Path, option: Option, *, may_replace: bool) -> None:
-    """Before any training, so that no mistake costs a user hours."""
+def check_destination(folder: Path, option: Option, base: str, *, may_replace: bool) -> None:
+    """Before any training, so that no mistake costs a user hours. `base` is the model to train."""
+    if is_folder(base) and Path(base).resolve().is_relative_to(folder.resolve()):
+        raise UsageError(option, " would replace ", MODEL, ". Choose another folder.")
     if (folder / NOTE).is_file():
         if not may_replace:
             raise RunError(

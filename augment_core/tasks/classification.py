@@ -16,6 +16,7 @@ from augment_core.readers.model import FileReport, Record, Report
 from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, classification, studio_results
 from augment_core.rows.rows import Rows
+from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Student, Training
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.suspicious import note_suspicious_labels
 
@@ -123,12 +124,49 @@ def _reference_of(record: Record) -> Any:
     return record.kept[CLASS_NAMES]
 
 
+def _outputs(corpus: Corpus) -> Outputs:
+    form, rows = corpus.class_form, [_labels_of(corpus, at) for at in range(len(corpus))]
+    if not form.is_multi_label and not all(rows):
+        raise DataError("The training data has rows with no label (-1). Remove them first.")
+    if len(set(map(frozenset, rows))) < 2:
+        raise DataError("The training data has only one class, so there is nothing to learn.")
+    # Shorter numbers first, so that the classes 0 to 11 keep their own numbers.
+    names = form.names or sorted(
+        classes_of(corpus), key=lambda name: (len(name) if name.isdecimal() else 0, name)
+    )
+    return Outputs(tuple(names), form.is_multi_label, may_be_empty=not all(rows))
+
+
+# With many classes, a rate that is high enough for the head can wreck the layers below it.
+_CLASSIFYING = Training(
+    "classifying", batch_size=16, learning_rate=1e-4, head_rate_factor=10, min_steps=160, warmup=0.1
+)
+_DEFAULTS = Defaults(
+    converged=Schedule(
+        "sentence-transformers/all-mpnet-base-v2",
+        (
+            Choice(Training("frozen", epochs=4, window=384), "SentenceEncoder"),
+            Choice(_CLASSIFYING),
+        ),
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        compare="eda",
+    ),
+    # The papers train no classifier. This is their NER schedule.
+    paper=Schedule.of("distilbert/distilbert-base-uncased", Training("classifying"), "eda"),
+    format_2=Schedule.of("distilbert/distilbert-base-uncased", _CLASSIFYING, "eda"),
+    shortlist=("eda", "eda:p=0.5", "sr", "ri", "rs", "rd", "masking", "masking:p=0.5"),
+    shortlist_with_llm=("rewrite:k=2,p=0.5",),
+    student=Student(8000, replace(_CLASSIFYING, min_steps=400)),
+)
+
 TASK = Task(
     "classification",
     "nothing",
     _types,
     _columns,
     schema=_SCHEMA,
+    defaults=_DEFAULTS,
+    outputs=_outputs,
     reference_of=_reference_of,
     settle=_with_classes,
     takes_other_text=False,

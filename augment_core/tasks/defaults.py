@@ -4,6 +4,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
+class Outputs(NamedTuple):
+    """What a corpus decides about a model's outputs."""
+
+    labels: tuple[str, ...] = ()  # its classes or entity types
+    is_multi_label: bool = False
+    may_be_empty: bool = False  # whether a question may have no answer, or a text no class
+
+
 @dataclass(frozen=True)
 class Training:
     head: str  # as models/heads/ names it
@@ -45,10 +53,17 @@ class Schedule(NamedTuple):
         return cls(model, (Choice(training),), compare=compare)
 
 
+class Student(NamedTuple):
+    """The model that learns from a teacher's labels."""
+
+    texts: int  # how many unlabelled ones are sampled
+    training: Training
+
+
 class Defaults(NamedTuple):
     converged: Schedule  # docs/results.md has the runs behind it
     paper: Schedule
     format_2: Schedule  # what `converged` means in a trial folder of that format
     shortlist: tuple[str, ...]  # for --compare auto
     shortlist_with_llm: tuple[str, ...] = ()
-    student: Training | None = None  # if the task can learn from unlabelled text
+    student: Student | None = None  # if the task can learn from unlabelled text

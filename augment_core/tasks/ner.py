@@ -1,11 +1,13 @@
 """Named entities, over tokens or over characters. A span's label is its type."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
 
+from augment_core.base.errors import DataError
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.columns import ID_NAMES
@@ -14,6 +16,7 @@ from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, ner, ner_nested, ner_spans, studio_results
 from augment_core.rows.example import Example
 from augment_core.rows.rows import Rows
+from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Student, Training
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.suspicious import note_suspicious_labels
 from augment_core.tasks.tagging import with_tagging
@@ -150,12 +153,43 @@ def _reference_of(record: Record) -> Any:
     return record.spans
 
 
+def _outputs(corpus: Corpus) -> Outputs:
+    if not corpus.labels:
+        raise DataError("The training data has no entity, so there is nothing to learn.")
+    return Outputs(tuple(corpus.labels))
+
+
+_TAGGING = Training("tagging", learning_rate=1e-4, min_steps=120, warmup=0.1)
+_NER = replace(_TAGGING, window=128, valid_tags=True)
+_DEFAULTS = Defaults(
+    converged=Schedule(
+        "deepset/roberta-base-squad2",
+        (
+            Choice(
+                replace(_NER, head="asking", learning_rate=5e-5, min_steps=80),
+                "QuestionAnswering",
+            ),
+            Choice(_NER),
+        ),
+        "FacebookAI/xlm-roberta-base",
+    ),
+    paper=Schedule.of("google-bert/bert-base-uncased", Training("tagging")),
+    format_2=Schedule.of("google-bert/bert-base-uncased", _TAGGING),
+    shortlist=(
+        *("new-names", "new-names+concat:p=0.5", "mention-replace", "token-replace"),
+        *("concat:p=0.5", "mosaic", "mosaic:p=0.5", "eda:p=0.5"),
+    ),
+    student=Student(2000, replace(_NER, batch_size=16, learning_rate=5e-5, min_steps=300)),
+)
+
 TASK = Task(
     "ner",
     "all",
     _types,
     _columns,
     schema=_SCHEMA,
+    defaults=_DEFAULTS,
+    outputs=_outputs,
     reference_of=_reference_of,
     carried_types=_token_column_types,
     carried_columns=_token_columns,

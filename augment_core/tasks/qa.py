@@ -1,5 +1,6 @@
 """Extractive question answering. A span's label is its rank among the gold answers."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from augment_core.readers.model import Record
 from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, qa, studio_results
 from augment_core.rows.rows import LABEL, START, Rows
+from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Training
 from augment_core.tasks.spec import Columns, Task
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
@@ -67,12 +69,46 @@ def _reference_of(record: Record) -> Any:
     return record.kept["answers"]
 
 
+def _outputs(corpus: Corpus) -> Outputs:
+    return Outputs(may_be_empty=not corpus.spans.sizes.all())
+
+
+_QA = Training(
+    "answering",
+    batch_size=12,
+    learning_rate=3e-5,
+    min_steps=200,
+    warmup=0.1,
+    window=384,
+    longest_output=10,
+)
+_LONG_QA = replace(_QA, longest_output=128, other_windows=1)
+_DEFAULTS = Defaults(
+    converged=Schedule(
+        "deepset/roberta-base-squad2",
+        (
+            Choice(replace(_LONG_QA, epochs=3, min_steps=20), "QuestionAnswering"),
+            Choice(_LONG_QA),
+        ),
+        "deepset/xlm-roberta-base-squad2",
+    ),
+    paper=Schedule.of("FacebookAI/roberta-base", _QA),
+    format_2=Schedule.of("FacebookAI/roberta-base", _QA),
+    # With p=0.5, the model also sees rows of natural length, like those that it is tested on.
+    shortlist=(
+        *("concat", "concat:p=0.5", "mosaic", "mosaic:p=0.5"),
+        *("masking", "xrd", "xri", "eda:p=0.5"),
+    ),
+)
+
 TASK = Task(
     "qa",
     "first",
     _types,
     _columns,
     schema=_SCHEMA,
+    defaults=_DEFAULTS,
+    outputs=_outputs,
     reference_of=_reference_of,
     fields=("question", "title"),
     counted_of=_kind_of,

@@ -13,6 +13,7 @@ from augment_core.readers.options import Schema
 from augment_core.rows.example import Example
 from augment_core.rows.render import Protect
 from augment_core.rows.rows import Rows
+from augment_core.tasks.defaults import Defaults, Outputs
 from augment_core.text.units import Span
 
 # A batch of rows by column: Python lists for what methods change, Arrow arrays for the rest.
@@ -29,6 +30,10 @@ def _no_columns(*arguments: object) -> dict[str, Any]:
     return {}
 
 
+def _no_outputs(corpus: Corpus) -> Outputs:
+    return Outputs()
+
+
 def _no_labels(corpus: Corpus, position: int) -> list[str]:
     return []
 
@@ -43,11 +48,13 @@ class Task:
     types: TypesOf
     columns: ColumnsOf
     schema: Schema  # what readers are told
+    defaults: Defaults  # how its models are trained
     reference_of: Callable[[Record], Any]  # what a prediction for the record is scored against
     carried_types: TypesOf = _no_columns
     carried_columns: ColumnsOf = _no_columns
     # The strings that an example has besides its text. The first is its companion.
     fields: tuple[str, ...] = ()
+    outputs: Callable[[Corpus], Outputs] = _no_outputs  # it refuses what cannot be learnt
     # Settles what depends on all the records, such as how labels go back out.
     settle: Callable[[Corpus, Report], Corpus] = _as_read
     # An example's classes or entity types, each once, and what one of them is called.

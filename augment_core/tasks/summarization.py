@@ -1,5 +1,6 @@
 """Summarization. Text may be added to a document, but none of it may change."""
 
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from augment_core.readers.model import Record
 from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, studio_results, summarization
 from augment_core.rows.rows import Rows
+from augment_core.tasks.defaults import Defaults, Schedule, Training
 from augment_core.tasks.spec import Columns, Task
 
 _SCHEMA = Schema(
@@ -52,12 +54,22 @@ def _reference_of(record: Record) -> Any:
     return record.kept.get("summaries") or record.fields[0]
 
 
+_SUMMARIZING = Training("summarizing", window=1024, longest_output=128)
+_FASTER = replace(_SUMMARIZING, learning_rate=3e-4, min_steps=80)
+_DEFAULTS = Defaults(
+    converged=Schedule.of("google-t5/t5-small", _FASTER),
+    paper=Schedule.of("google-t5/t5-small", _SUMMARIZING),
+    format_2=Schedule.of("google-t5/t5-small", _FASTER),
+    shortlist=("concat", "concat:p=0.5", "xri", "xri:p=0.5"),
+)
+
 TASK = Task(
     "summarization",
     "nothing",
     _types,
     _columns,
     schema=_SCHEMA,
+    defaults=_DEFAULTS,
     reference_of=_reference_of,
     fields=("summary",),
     separator="\n",  # keeps dialogue turns apart, and rougeLsum's lines

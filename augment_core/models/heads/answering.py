@@ -29,8 +29,6 @@ class Answers(NamedTuple):
 
 class AnsweringHead(TunedHead):
     usual_temperature = 1.5
-    # Of a training row's windows that lack the answer, how many are trained on. None is all.
-    other_windows: int | None = None
 
     def features(self, lessons: Sequence[Lesson]) -> Tensors:
         questions = [lesson.companion for lesson in lessons]

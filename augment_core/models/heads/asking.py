@@ -25,6 +25,10 @@ _MOST_ABSENT_TYPES = 4  # that a training row is asked for
 
 
 class AskingHead(TaggingHead):
+    elsewhere = (
+        "It is asked one question for each entity type, so a transformers pipeline cannot run it."
+    )
+
     @classmethod
     def start(cls, spec: HeadSpec, checkpoint: Checkpoint) -> Self:
         model = with_outputs(checkpoint, spec, ["O", "B", "I"])
@@ -39,7 +43,7 @@ class AskingHead(TaggingHead):
 
     @cached_property
     def frames(self) -> list[Frame]:
-        meanings = (self.spec.meanings.get(label, "entity") for label in self.spec.labels)
+        meanings = (self.spec.meanings.get(label, label or "entity") for label in self.spec.labels)
         return [self._frame(f"What is the {meaning} mentioned?") for meaning in meanings]
 
     @cached_property

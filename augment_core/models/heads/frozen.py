@@ -22,6 +22,11 @@ _shared_encoder = lru_cache(maxsize=1)(SentenceEncoder)
 
 
 class FrozenHead(Head):
+    elsewhere = (
+        f"sentence-transformers loads this folder. `{_LAYER_FILE}` holds the linear layer that "
+        "turns its normalised vectors into a score for each class, in the order above."
+    )
+
     def __init__(self, spec: HeadSpec, encoder: SentenceEncoder, layer: Scores | None) -> None:
         self.spec, self.encoder, self.model = spec, encoder, encoder.model
         self.layer = layer  # a row for each class: its weights, and last its bias

@@ -51,6 +51,7 @@ class Prediction(NamedTuple):
 
 
 class Head:
+    elsewhere: str  # for the card: how other programs can use the saved folder
     # What a few-shot model of this kind needs, if there is nothing to calibrate it on.
     usual_temperature = 1.0
     # Whether training drives the loss to nearly zero, so that a high one means too few steps.
@@ -59,6 +60,8 @@ class Head:
     spec: HeadSpec
     model: Any
     hardware = Hardware()
+    # Of a training row's windows that lack its answer, how many are trained on. None is all.
+    other_windows: int | None = None
 
     @classmethod
     def start(cls, spec: HeadSpec, checkpoint: Checkpoint) -> "Head":

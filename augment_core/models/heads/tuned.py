@@ -21,6 +21,7 @@ _TOKENS_PER_BATCH_ELSEWHERE = 16_384
 
 
 class TunedHead(Head):
+    elsewhere = "transformers loads this folder too, but its pipelines mishandle long texts."
     tokenizer_options: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, spec: HeadSpec, name: str, model: Any) -> None:
