@@ -204,7 +204,7 @@ def test_trial_compares_the_configs_method(config, first_run, cli, monkeypatch):
         plans.append(plan)
         raise textmosaic.RunError("far enough")
 
-    monkeypatch.setattr("augment_core.trial.run.run_trial", stop)
+    monkeypatch.setattr("augment_core.trial.grid.run_trial", stop)
     assert "far enough" in cli("trial", "--config", config, "--eval", "reviews.csv").err
     [plan] = plans
     assert [Path(name).name for name in plan.inputs] == ["reviews.csv"]

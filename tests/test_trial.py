@@ -3,19 +3,22 @@
 
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
+from augment_core.learning.evaluation import HeldOut
+from augment_core.learning.schedules import Asked
 from augment_core.settings import Settings
+from augment_core.tasks import TASKS
 from augment_core.trial.compare import compare
-from augment_core.trial.race import SHORTLISTS
 from augment_core.trial.request import Trial
-from augment_core.trial.training import training_for
 from mock_llm import llm, reply_cache
 from support import SAMPLES, files_in, overriding, write_jsonl
 from textmosaic import augment
-from textmosaic.trial_display import augment_command
+from textmosaic.trial_display import closing_commands
 from trials import FILES, trial, trial_models
 
 transformers = pytest.importorskip("transformers")
@@ -268,16 +271,18 @@ def test_a_race_halves_its_field_and_confirms_on_fresh_seeds(trial, llm):
     assert "step 1" not in again.err
 
 
-@pytest.mark.parametrize("task", SHORTLISTS)
+@pytest.mark.parametrize("task", TASKS)
 def test_every_shortlisted_recipe_serves_its_task(task, cli, llm):
-    for recipe in SHORTLISTS[task]:
+    for recipe in TASKS[task].defaults.shortlist:
         given = (SAMPLES / FILES[task], "--task", task, "--method", recipe, *llm.flags)
         result = cli("preview", *given, "--rows", 1)
         assert result.code == 0, result.err
 
 
 def test_rewrite_joins_a_classifiers_race_when_there_is_an_llm(trial, llm, monkeypatch):
-    monkeypatch.setitem(SHORTLISTS, "classification", ())  # to keep the race short
+    task = TASKS["classification"]
+    short = replace(task, defaults=task.defaults._replace(shortlist=()))
+    monkeypatch.setitem(TASKS, "classification", short)
     flags = ("--compare", "auto", "--sample", 4, "--epochs", 1, "--json", *llm.flags)
     summary = trial("classification", *flags)[0].json
     assert "rewrite:k=2,p=0.5" in summary["race"][0]["means"]
@@ -297,7 +302,9 @@ def test_the_race_goes_by_all_seeds_so_far():
     scores = {"none": [5] * 4, "lucky": [9, 6, 0, 0], "steady": [7] * 4}
     scores |= {f"poor{number}": [number] * 4 for number in range(4)}
     rounds = race(
-        list(scores)[1:], 0, lambda recipes, seeds: {r: scores[r][: len(seeds)] for r in recipes}
+        list(scores)[1:],
+        0,
+        lambda recipes, seeds: {r: fmean(scores[r][: len(seeds)]) for r in recipes},
     )
     assert [one["kept"][0] for one in rounds] == ["lucky", "lucky", "steady"]
 
@@ -341,8 +348,9 @@ def test_the_closing_command_carries_the_shared_settings(trial, cli, tmp_path, m
 
 
 def test_until_keeps_its_share_of_the_epochs_in_the_closing_command():
-    settings, training = Settings(task="ner"), training_for("ner", "converged", min_steps=80)
-    plan = Trial(["in.conll"], {}, settings, training, [], [], [42], Path())
-    winner = {"recipe": "mosaic:until=16", "examples": 32}  # of 20 epochs
+    held_out = {"eval": HeldOut(["dev.conll"])}
+    plan = Trial(["in.conll"], held_out, Settings(task="ner"), Asked(), [], [], [42], Path())
+    winner = {"recipe": "mosaic:until=16", "examples": 32, "epochs": 20}
     summary = {"best": winner["recipe"], "results": [winner], "epochs_for_whole_input": 10}
-    assert "--method mosaic:until=8 --epochs 10" in augment_command(plan, summary)
+    commands = closing_commands(plan, summary | {"model": "any"})
+    assert "--method mosaic:until=8 --epochs 10" in commands["command"]

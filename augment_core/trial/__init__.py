@@ -1,1 +1,1 @@
-"""Fine-tuning with and without a recipe. Importing `run` imports torch."""
+"""Comparing recipes by training with each. Importing `grid` imports torch."""

@@ -6,10 +6,6 @@ from statistics import fmean, stdev
 from typing import Any
 
 BASELINE = "none"
-# Student's t for a two-sided 95% interval, by degrees of freedom. Between entries the
-# smaller number of degrees counts, which errs on the wide side.
-_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306, 9: 2.262}
-_T |= {12: 2.179, 15: 2.131, 19: 2.093, 29: 2.045, 60: 2.0}
 _MOST_LATE_RISE = 0.03  # the share of its score that a converged run gains in its second half
 # The last epoch's loss, as a share of the first step's.
 _LOSS_OF_FITTED_MODEL = 0.01
@@ -29,7 +25,9 @@ def compare(scores: Sequence[float], baseline: Sequence[float] | None) -> dict[s
     gains = [score - base for score, base in zip(scores, baseline, strict=True)]
     gain, interval, verdict = fmean(gains), None, "one seed: no verdict"
     if several:
-        t = _T[max(degrees for degrees in _T if degrees < len(gains))]
+        from scipy.special import stdtrit
+
+        t = float(stdtrit(len(gains) - 1, 0.975))  # Student's t for a two-sided 95% interval
         margin = t * stdev(gains) / math.sqrt(len(gains))
         interval = [gain - margin, gain + margin]
         verdict = "helps" if gain > 0 else "hurts"
@@ -52,6 +50,7 @@ def summarize(
         entry: dict[str, Any] = {
             "examples": round(fmean(run["examples"] for run in group)),
             "recipe": recipe,
+            "epochs": group[0]["epochs"],
             "steps": round(fmean(run["steps"] for run in group)),
             "windows_per_row": fmean(run["windows"] / run["rows"] for run in group),
             "baseline_still_climbing": _is_climbing(baseline, metric, fits_its_data),
@@ -70,7 +69,7 @@ def summarize(
 
 
 def _is_climbing(baseline: list[dict[str, Any]], metric: str, fits_its_data: bool) -> bool | None:
-    """None where the runs cannot tell, as those stored in format 1."""
+    """None where the runs cannot tell, as those of format 1 and those of a frozen encoder."""
     if any("last_loss" not in run for run in baseline):
         return None
     if any("halfway_scores" not in run or run["last_loss"] is None for run in baseline):

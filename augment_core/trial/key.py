@@ -1,15 +1,17 @@
 """What a run's result depends on. Its hash is the key under which the run is stored."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from augment_core.base.declare import declared, default_of
 from augment_core.corpus.store import Corpus
 from augment_core.job.job import Job
+from augment_core.learning.learner import Learner
 from augment_core.settings import Settings
+from augment_core.text.units import Text
 from augment_core.trial import store
-from augment_core.trial.training import Training
 
 # The hashes of the sample and of the model say more than these do.
 _SETTLED_BY_CONTENT = ("sample", "per_label", "tokenizer")
@@ -20,24 +22,27 @@ _SETTLED_BY_EPOCHS = ("epochs", "min_steps")
 
 
 def content_of_run(
-    job: Job, training: Training, model: str, outputs: list[str], sets: Mapping[str, str]
+    job: Job, learner: Learner, model: str, unlabelled: Sequence[Text], sets: Mapping[str, bytes]
 ) -> dict[str, Any]:
-    """`model` is a fingerprint, and `sets` holds the hash of each set that is scored."""
+    """`model` is a fingerprint, and `sets` holds the file of each set that is scored."""
     left_out = {*_SETTLED_BY_CONTENT}
     if job.recipe.is_baseline:
         left_out.update(_STEER_METHODS)
     if not job.recipe.uses_model:
         left_out.add("llm")
     described = changed_settings(job.describe())
-    settings = {name: value for name, value in described.items() if name not in left_out}
-    trained = {name: v for name, v in asdict(training).items() if name not in _SETTLED_BY_EPOCHS}
-    return {
-        "job": settings,
-        "training": {**trained, "model": model},
-        "outputs": outputs,
+    training = {**asdict(learner.training), **learner.hardware._asdict(), "model": model}
+    spec = learner.spec
+    content = {
+        "job": {name: value for name, value in described.items() if name not in left_out},
+        "training": {name: v for name, v in training.items() if name not in _SETTLED_BY_EPOCHS},
+        "outputs": [spec.labels, spec.meanings, spec.is_multi_label, spec.may_be_empty],
         "trained_on": _digest_of(job.corpus),
-        "scored_on": dict(sets),
+        "scored_on": {name: hashlib.sha256(file).hexdigest() for name, file in sets.items()},
     }
+    if unlabelled and learner.student:
+        content |= {"unlabelled": store.digest(unlabelled), "student": asdict(learner.student)}
+    return content
 
 
 def key_of(content: dict[str, Any]) -> str:

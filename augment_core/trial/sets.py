@@ -1,60 +1,64 @@
-"""The sets that runs are scored on, and what a user should know about them before training."""
+"""What runs are trained on and scored on: the sets that the user gives, or folds of the input."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, Option, plural
+from augment_core.base.ragged import Indices
 from augment_core.corpus.store import Corpus
+from augment_core.job.loading import load_corpus
+from augment_core.learning.evaluation import load_held_out
 from augment_core.readers.model import Report
-from augment_core.readers.options import ReadOptions
-from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold, load_gold
-from augment_core.text.units import Text, as_string
+from augment_core.settings import Settings
+from augment_core.splitting.groups import SOURCES, Group, find_groups
+from augment_core.splitting.reading import load_with_all_columns
+from augment_core.splitting.sides import choose_sides
+from augment_core.tasks import TASKS
 from augment_core.trial.request import Trial
 
-_USUAL_SPLITS = {"eval": "dev", "test": "test"}
+
+class Data(NamedTuple):
+    corpus: Corpus
+    sets: dict[str, Gold]  # with folds, the eval set is the whole corpus
+    groups: list[Group]  # for folds: the examples that must stay together
+    report: Report
+
+    def fold_numbers(self, folds: int, seed: int) -> Indices:
+        sizes = list(map(len, np.array_split(range(len(self.corpus)), folds)))
+        numbers = np.zeros(len(self.corpus), np.intp)
+        for number, side in enumerate(choose_sides(self.groups, sizes, seed)):
+            numbers[side.positions] = number
+        return numbers
 
 
-def load_set(name: str, trial: Trial, corpus: Corpus, report: Report) -> Gold:
-    given = trial.held_out[name]
-    gold = load_gold([given.path], _reading(name, trial), Report(notices=report.notices))
-    if isinstance(gold.items[0].text, str) == corpus.tokenized:
-        raise DataError(
-            f"{given.path} and the training data must both have tokens, or both character spans."
+def load_data(trial: Trial, settings: Settings) -> Data:
+    sets, groups = {}, []
+    if trial.folds:
+        corpus, report = load_with_all_columns(
+            trial.inputs, settings, trial.groups, keep_layout=False
         )
-    if given.sample:
-        chosen = np.sort(permutation(len(gold.items), "eval sample")[: given.sample])
-        gold = gold._replace(items=[gold.items[index] for index in chosen])
-    if not gold.class_names:  # then its numbers mean what those of the training data do
-        gold = gold._replace(class_names=corpus.class_labels.get("label", ()))
-    if shared := _count_shared(gold, corpus):
-        report.notify(
-            f"{given.path} shares {shared:,} of its {plural(len(gold.items), 'scored text')} with "
-            "the training data. A text that is also trained on scores too high."
-        )
-    return gold
+        groups = find_groups(corpus, TASKS[settings.task], trial.groups, report)
+        if len(groups) < trial.folds:
+            raise DataError(
+                Option("--folds", trial.folds),
+                " needs as many groups of examples that share no text, and the input has "
+                f"{plural(len(groups), 'such group')}.",
+            )
+        kept = {name: values for name, values in corpus.kept.items() if name != SOURCES}
+        corpus = replace(corpus, kept=kept)
+        sets["eval"] = load_gold(trial.inputs, settings.reading, Report())
+    else:
+        report = Report()
+        corpus = load_corpus(trial.inputs, settings, report)
+    for name, given in trial.held_out.items():
+        sets[name] = load_held_out(name, given, trial.inputs, settings, corpus, report)
+    return Data(corpus, sets, groups, report)
 
 
-def _reading(name: str, trial: Trial) -> ReadOptions:
-    given = trial.held_out[name]
-    options = replace(trial.settings.reading, split=given.split, split_flag=f"--{name}-split")
-    trained_on = {Path(path).resolve() for path in trial.inputs}
-    if Path(given.path).resolve() in trained_on:  # then its train split is the training data
-        return replace(options, default_split=_USUAL_SPLITS[name])
-    return options
-
-
-def texts_of(corpus: Corpus) -> list[Text]:
-    return [corpus[position].text for position in range(len(corpus))]
-
-
-def _count_shared(gold: Gold, corpus: Corpus) -> int:
-    trained_on = set(map(_compared_form, texts_of(corpus)))
-    return sum(1 for item in gold.items if _compared_form(item.text) in trained_on)
-
-
-def _compared_form(text: Text) -> str:
-    """Copies of a text often differ in letter case and spacing."""
-    return "".join(as_string(text).casefold().split())
+def name_of(name: str, trial: Trial) -> str:
+    [given, *_] = trial.held_out[name].inputs if name in trial.held_out else trial.inputs
+    return str(given) if isinstance(given, str | os.PathLike) else f"The {name} set"

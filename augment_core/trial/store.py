@@ -1,25 +1,29 @@
 """A trial's folder: the sets it scores on, and each finished run under the hash of its content."""
 
 import hashlib
+import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from augment_core.base import manifest
-from augment_core.base.errors import RunError, UsageError
+from augment_core.base.errors import Option, RunError, UsageError
 from augment_core.base.files import write_atomically
+from augment_core.job.job import Job
 from augment_core.scoring.classes import class_names_of
 from augment_core.scoring.gold import Gold, Item
 from augment_core.text.tags import Scheme, encode
 
-SETTINGS = "trial.json"
+SETTINGS, SUMMARY, CHART, RUNS = "trial.json", "summary.json", "gain.png", "runs"
 RESULT = "result.json"
-FORMAT_VERSION = 2
-_OURS = (SETTINGS, "summary.json", "gain.png", "eval.jsonl", "test.jsonl", "runs")
+FORMAT_VERSION = 3
+_RESULTS = (SUMMARY, CHART, "eval.jsonl", "test.jsonl")
+_OURS = (SETTINGS, RUNS, *_RESULTS)
+_OUTPUT, _OVERWRITE = Option("-o"), Option("--overwrite", True)
 
 
 def claim(
@@ -28,15 +32,15 @@ def claim(
     """Anything may be added to a folder, as long as all its predictions are for the same sets."""
     if not (folder / SETTINGS).exists():
         if taken := [name for name in _OURS if (folder / name).exists()]:
-            raise RunError(f"{folder / taken[0]} is in the way. Choose another -o.")
+            raise RunError(f"{folder / taken[0]} is in the way. Choose another ", _OUTPUT, ".")
     elif overwrite:
-        shutil.rmtree(folder / "runs", ignore_errors=True)
-        for name in _OURS[1:-1]:
+        shutil.rmtree(folder / RUNS, ignore_errors=True)
+        for name in _RESULTS:
             (folder / name).unlink(missing_ok=True)
     else:
         _check_it_can_grow(folder, sets)
-    # Format 1's settings say what its runs were trained with, so they stay.
-    if overwrite or not holds_format_1(folder):
+    # An earlier format stays, since it says which defaults and keys the folder's runs have.
+    if overwrite or version_of(folder) not in (1, 2):
         save(folder / SETTINGS, {"format_version": FORMAT_VERSION, **settings})
     for name, content in sets.items():
         if not (folder / f"{name}.jsonl").exists():
@@ -44,34 +48,46 @@ def claim(
 
 
 def _check_it_can_grow(folder: Path, sets: Mapping[str, bytes]) -> None:
-    if load(folder / SETTINGS).get("format_version") not in (1, FORMAT_VERSION):
+    if version_of(folder) not in range(1, FORMAT_VERSION + 1):
         raise RunError(
             f"{folder} is not a trial that this release of textmosaic can read. "
-            "Upgrade, or choose another -o."
+            "Upgrade, or choose another ",
+            _OUTPUT,
+            ".",
         )
     for name, content in sets.items():
         path = folder / f"{name}.jsonl"
         if path.exists() and path.read_bytes() != content:
             raise RunError(
                 f"{folder} holds a trial that was scored on other examples ({path.name} differs). "
-                "Add --overwrite to start afresh, or choose another -o."
+                "Add ",
+                _OVERWRITE,
+                " to start afresh, or choose another ",
+                _OUTPUT,
+                ".",
             )
 
 
-def refuse_to_discard(folder: Path, inputs: Iterable[str]) -> None:
-    for given in inputs:
-        if any(Path(given).resolve().is_relative_to(folder.resolve() / name) for name in _OURS):
-            raise UsageError(f"--overwrite would discard {given}, an input. Choose another -o.")
+def refuse_to_discard(folder: Path, inputs: Iterable[Any]) -> None:
+    for given in (Path(one) for one in inputs if isinstance(one, str | os.PathLike)):
+        if any(given.resolve().is_relative_to(folder.resolve() / name) for name in _OURS):
+            raise UsageError(
+                _OVERWRITE, f" would discard {given}, an input. Choose another ", _OUTPUT, "."
+            )
 
 
-def holds_format_1(folder: Path) -> bool:
-    return (folder / SETTINGS).is_file() and load(folder / SETTINGS).get("format_version") == 1
+def version_of(folder: Path) -> int | None:
+    return load(folder / SETTINGS).get("format_version") if (folder / SETTINGS).is_file() else None
 
 
-def run_folder(folder: Path, recipe: str, key: str, examples: int, seed: int) -> Path:
+def run_folder(folder: Path, recipe: str, key: str, job: Job) -> Path:
     """Named for the recipe's methods; the key tells everything else apart."""
     methods = "+".join(re.findall(r"(?:^|\+)([\w-]+)", recipe.lower()))
-    return folder / "runs" / f"{methods}-{key}" / f"n{examples}-seed{seed}"
+    return folder / RUNS / f"{methods}-{key}" / f"n{len(job.corpus)}-seed{job.settings.seed}"
+
+
+def results_in(folder: Path) -> Iterator[dict[str, Any]]:
+    return map(load, sorted(folder.glob(f"{RUNS}/*/*/{RESULT}")))
 
 
 def digest(value: Any) -> str:
@@ -87,7 +103,7 @@ def load(path: Path) -> dict[str, Any]:
     try:
         return dict(orjson.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
-        raise RunError(f"{path} is damaged. Remove it, or add --overwrite.") from error
+        raise RunError(f"{path} is damaged. Remove it, or add ", _OVERWRITE, ".") from error
 
 
 def as_file(gold: Gold) -> bytes:

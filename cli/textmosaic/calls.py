@@ -61,7 +61,10 @@ def warn(notices: Iterable[str]) -> None:
 
 
 def with_config(
-    command: str, keywords: Mapping[str, Any], allowed: Collection[str]
+    command: str,
+    keywords: Mapping[str, Any],
+    allowed: Collection[str],
+    required: Collection[str] = ("task", "method"),
 ) -> dict[str, Any]:
     """The keywords that are not None, and for the others what their `config` says."""
     for name in keywords:
@@ -75,7 +78,7 @@ def with_config(
         config = read_config(os.fspath(path), command, given, allowed)
         values |= {key: value for key, value in config.values.items() if key in allowed}
         values |= config.provenance(given)
-    for name in ("task", "method"):
+    for name in required:
         if name in allowed and name not in values:
             raise UsageError(
                 "Give ", Option(f"--{name}"), ", or a ", Option("--config"), " that has it."

@@ -1,73 +1,62 @@
-"""What `trial` prints: its progress, its tables, and the command that applies its result."""
+"""What `trial` prints: its tables, its conclusion, and the commands that apply its result."""
 
+import os
 import re
 import shlex
-import sys
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import Field, replace
+from collections.abc import Mapping
+from dataclasses import Field, fields, replace
 from typing import Any
 
 from augment_core.base.declare import declaration_of, declared, default_of, flag_of
 from augment_core.base.errors import plural
+from augment_core.learning.learner import with_recipe
+from augment_core.settings import Settings
 from augment_core.trial.compare import BASELINE
-from augment_core.trial.request import Trial
-from textmosaic.terminal import Bar, console, progress_bar, say, table, tell, tell_notices
+from augment_core.trial.request import Trial, without_unlabelled
+from textmosaic.terminal import console, say, table
 
-_SECONDS_BETWEEN_LINES = 30
 _SHOWN_BESIDE = {"accuracy": ("macro_f1",)}  # by the metric that recipes are compared on
 
 
-class Watcher:
-    def tell(self, line: str) -> None:
-        tell(line)
-
-    def tell_notices(self, notices: Sequence[str]) -> None:
-        tell_notices(notices)
-
-    def preparing(self, label: str) -> AbstractContextManager[Bar]:
-        if not sys.stderr.isatty():
-            tell(label)
-        return progress_bar(label)
-
-    @contextmanager
-    def running(self, label: str, steps: int, *, alone: bool) -> Iterator[Callable[[int], None]]:
-        """A bar for a single run on a terminal, and otherwise a line now and then."""
-        if alone and sys.stderr.isatty():
-            with progress_bar(label) as bar:
-                bar.start(steps)
-                yield lambda done: bar.advance()
-            return
-        last_told = 0.0
-
-        def tell_step(done: int) -> None:
-            nonlocal last_told
-            if done == 1 or time.monotonic() - last_told > _SECONDS_BETWEEN_LINES:
-                tell(f"{label}: step {done} of {steps}")
-                last_told = time.monotonic()
-
-        yield tell_step
-
-
-def augment_command(plan: Trial, summary: dict[str, Any]) -> str:
+def closing_commands(plan: Trial, summary: dict[str, Any]) -> dict[str, str]:
     """The best recipe for the whole input, with every setting that is not at its default."""
-    epochs = summary["epochs_for_whole_input"]
-    winner = _winner(summary)
-    tried_epochs = plan.training.epochs_for(winner["examples"])
+    epochs, winner = summary["epochs_for_whole_input"], _winner(summary)
+    rest = without_unlabelled(winner["recipe"])
     # The whole input takes fewer epochs than a sample does, and until= keeps its share of them.
     recipe = re.sub(
         r"(?<=until=)\d+",
-        lambda until: str(round(int(until[0]) * epochs / tried_epochs)),
-        winner["recipe"],
+        lambda until: str(round(int(until[0]) * epochs / winner["epochs"])),
+        rest or winner["recipe"],
     )
-    settings = replace(plan.settings_for(recipe), per_label=None)
-    words = ["textmosaic", "augment", *plan.inputs, "--task", settings.task, "--method", recipe]
-    words += ["--epochs", str(epochs)]
-    for name, one in declared(settings).items():
-        if name not in ("task", "method") and getattr(settings, name) != default_of(one):
-            words += _as_flags(one, getattr(settings, name))
-    return shlex.join([*words, "-o", "out/"])
+    settings = with_recipe(replace(plan.settings, per_label=None), recipe, summary["model"])
+    given = [*_names(plan.inputs), "--task", settings.task, "--method", recipe]
+    train = ["textmosaic", "train", *given, *_flags_of(replace(settings, tokenizer=None))]
+    for one in fields(plan.asked):
+        if (value := getattr(plan.asked, one.name)) != default_of(one):
+            values = map("=".join, value.items()) if isinstance(value, Mapping) else [value]
+            train += [f"--{one.name.replace('_', '-')}={each}" for each in values]
+    if rest:
+        train += [word for name in _names(plan.unlabelled) for word in ("--unlabelled", name)]
+    augment = ["textmosaic", "augment", *given, "--epochs", str(epochs), *_flags_of(settings)]
+    training = shlex.join([*train, "-o", "model/"])
+    return {
+        "train_command": training,
+        "command": training if rest else shlex.join([*augment, "-o", "out/"]),
+    }
+
+
+def _names(inputs: Any) -> list[str]:
+    """Data from Python has no name."""
+    return [os.fspath(one) if isinstance(one, str | os.PathLike) else "INPUT" for one in inputs]
+
+
+def _flags_of(settings: Settings) -> list[str]:
+    return [
+        word
+        for name, one in declared(settings).items()
+        if name not in ("task", "method") and getattr(settings, name) != default_of(one)
+        for word in _as_flags(one, getattr(settings, name))
+    ]
 
 
 def _as_flags(setting: Field[Any], value: Any) -> list[str]:
@@ -81,10 +70,10 @@ def _as_flags(setting: Field[Any], value: Any) -> list[str]:
     return [flag, ",".join(value) if isinstance(value, tuple) else str(value)]
 
 
-def say_summary(summary: dict[str, Any], plan: Trial, command: str) -> None:
+def say_summary(summary: dict[str, Any], plan: Trial) -> None:
     if "race" in summary:
         _say_race(summary["race"], summary["metric"])
-    for name in plan.held_out:
+    for name in dict.fromkeys(["eval", *plan.held_out]):
         _say_table(summary, name)
     say()
     for entry in summary["results"]:
@@ -100,12 +89,15 @@ def say_summary(summary: dict[str, Any], plan: Trial, command: str) -> None:
             )
     say(f"Runs, predictions and the chart (gain.png) are in {plan.folder}")
     if saved := summary.get("saved_model"):
-        say(
-            f"The model of {saved['recipe']} with seed {saved['seed']}, its best on the eval set, "
-            f"is in {plan.save_model}"
+        scores = "".join(
+            f" Its {summary['metric']} on the {name} set is {own[summary['metric']]:.1f}."
+            for name, own in saved["scores"].items()
         )
+        where = f"is in {plan.save_model}"
+        say(f"The model of {saved['recipe']} with seed {saved['seed']} {where}.{scores}")
     say(_conclusion(summary))
-    say(command, "green")
+    for command in dict.fromkeys([summary["train_command"], summary["command"]]):
+        say(command, "green")
 
 
 def _say_race(rounds: list[dict[str, Any]], metric: str) -> None:
@@ -120,9 +112,20 @@ def _say_race(rounds: list[dict[str, Any]], metric: str) -> None:
 
 def _say_table(summary: dict[str, Any], name: str) -> None:
     seeds = plural(len(summary["seeds"]), "fresh seed" if "race" in summary else "seed")
-    say(f"\n{summary['metric']} on the {name} set, over {seeds}", "bold")
+    folds = f"{summary['folds']} folds and " if "folds" in summary else ""
+    where = "in cross-validation" if folds and name == "eval" else f"on the {name} set"
+    say(f"\n{summary['metric']} {where}, over {folds}{seeds}", "bold")
     beside = _SHOWN_BESIDE.get(summary["metric"], ())
-    header = ("examples", "recipe", *beside, "mean", "sd", "gain", "95% interval", "verdict")
+    header = (
+        "examples",
+        "recipe",
+        *beside,
+        summary["metric"],
+        "sd",
+        "gain",
+        "95% interval",
+        "verdict",
+    )
     rows = []
     for entry in summary["results"]:
         others = [f"{entry[name]['means'][other]:.1f}" for other in beside]
@@ -168,9 +171,22 @@ def _conclusion(summary: dict[str, Any]) -> str:
             "Use no augmentation:"
         )
     if winner["recipe"] == BASELINE:
-        return f"No recipe beat none {at}, so train without augmentation:"
+        return _why_none([e for e in summary["results"] if e["examples"] == winner["examples"]], at)
     caveat = {
         "helps": "",
         "within noise": ", but its gain is within noise: it may not help at all",
     }.get(winner["eval"]["verdict"], ", but one seed cannot tell a gain from noise")
     return f"Best on the eval set {at} is {winner['recipe']}{caveat}. To use it:"
+
+
+def _why_none(entries: list[dict[str, Any]], at: str) -> str:
+    tried = [entry["eval"] for entry in entries if entry["recipe"] != BASELINE]
+    if not tried:
+        return "No recipe was compared with none. To train in the same way:"
+    if all(result["verdict"] == "hurts" for result in tried):
+        return f"Every recipe did worse than none {at}, so train without augmentation:"
+    runs = "one seed" if tried[0]["interval"] is None else "these runs"
+    return (
+        f"none scored best {at}, but {runs} cannot tell whether a recipe helps or hurts. "
+        "More --seeds may. To train without augmentation:"
+    )

@@ -28,10 +28,13 @@ class _UsedRows(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         self._whole = whole.weight.detach()
         self._ids = torch.tensor(sorted(token_ids))
         self.weight = torch.nn.Parameter(self._whole[self._ids])
+        # The padding's row never has a gradient, even where a text holds that token.
+        padding = whole.padding_idx
+        self._padding = sorted(token_ids).index(padding) if padding in token_ids else None
 
     def forward(self, token_ids: Any) -> Any:
         if self.training:
-            return embedding(torch.searchsorted(self._ids, token_ids), self.weight)
+            return embedding(torch.searchsorted(self._ids, token_ids), self.weight, self._padding)
         self.write_back()  # an evaluation may use any row
         return embedding(token_ids, self._whole)
 

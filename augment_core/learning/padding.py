@@ -10,9 +10,8 @@ from typing import Any
 
 import torch
 
-Tensors = dict[str, Any]
+from augment_core.models.heads.tuned import IGNORED, Tensors
 
-IGNORED = -100  # a label that the loss passes over
 # Models whose layers know a token's position only from its embedding, and the name of the layers.
 LAYERS_OF = {
     "bert": "encoder",
@@ -27,17 +26,16 @@ _MOST_PADDING = 48  # tokens in a padded part, which cost about as much as anoth
 _MOST_PADDED = 3072  # tokens in a padded part; each holds about 1 MB in a base-sized model
 
 
-def add_gradient(model: Any, batch: Tensors) -> float:
+def add_gradient(model: Any, batch: Tensors, loss_of: Callable[[Tensors], Any]) -> float:
     """Add the gradient of the batch's loss to the model, and return that loss."""
-    # The loss of an answer's start also weighs the padding, so that has to be computed.
-    end_to_end = is_bert_on_cpu(model) and "start_positions" not in batch
+    end_to_end = is_bert_on_cpu(model)
     terms = _loss_terms(batch)
     total = 0.0
     for part in _parts(model, batch, _fit_end_to_end if end_to_end else _fit_padded):
         if not _loss_terms(part):
             continue
         with _end_to_end(model, part["attention_mask"]) if end_to_end else nullcontext():
-            loss = model(**part).loss * _loss_terms(part) / terms
+            loss = loss_of(part) * _loss_terms(part) / terms
         with torch.autocast(model.device.type, enabled=False):
             loss.backward()
         total += float(loss.detach())

@@ -1,0 +1,123 @@
+"""Fitting a linear layer over a frozen encoder's vectors."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from augment_core.base.ragged import Indices, Mask
+from augment_core.epoch.batches import epoch_of
+from augment_core.job.job import Job
+from augment_core.learning.calibration import temperature_for
+from augment_core.learning.lessons import lessons_of
+from augment_core.learning.watching import Stages
+from augment_core.models.encoder import Vectors
+from augment_core.models.heads.classes import ClassScores, class_table
+from augment_core.models.heads.frozen import FrozenHead, logits_of
+from augment_core.models.heads.spec import Lesson, Scores
+from augment_core.rows.draws import permutation
+from augment_core.text.units import Text, as_string
+
+_INVERSE_PENALTY = 100  # scikit-learn's C; vectors of length 1 need so high a one
+_CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
+_TEXTS_IN_A_STEP = 128
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 300
+_NO_EXAMPLE = -1
+
+
+class Table(NamedTuple):
+    """What the layer is fitted to."""
+
+    vectors: Vectors
+    is_of_class: Mask
+    weights: Scores
+
+    def where(self, chosen: Mask | Indices) -> "Table":
+        return Table(self.vectors[chosen], self.is_of_class[chosen], self.weights[chosen])
+
+
+def fit_layer(
+    head: FrozenHead, job: Job, unlabelled: Sequence[Text], stages: Stages
+) -> dict[str, Any]:
+    """A row that recurs in several epochs is encoded once, and weighs more."""
+    spec, epochs = head.spec, job.settings.epochs
+    rows = [row for number in range(epochs) for row in epoch_of(job, number).examples()]
+    counts = Counter(
+        (lesson.text, lesson.classes, row.sources[0])
+        for row, lesson in zip(rows, lessons_of(job, rows), strict=True)
+    )
+    # A class's name is one more example of it.
+    counts.update(
+        {(words, (label,), _NO_EXAMPLE): epochs for label, words in spec.meanings.items()}
+    )
+    lessons = [Lesson(text, classes=classes) for text, classes, _ in counts]
+    originals = lessons_of(job, list(job.corpus))
+    _encode(head, [*(lesson.text for lesson in (*lessons, *originals)), *unlabelled], stages)
+    table = _table(head, lessons)._replace(weights=np.array(list(counts.values())) / epochs)
+    head.layer = _layer(table, is_multi_label=spec.is_multi_label)
+    sources = np.array([source for _, _, source in counts])
+    _calibrate(head, table, sources, _table(head, originals))
+    return {"steps": 0, "rows": len(rows), "windows": len(rows)}
+
+
+def _encode(head: FrozenHead, texts: list[Text], stages: Stages) -> None:
+    """In steps, so that there is progress to show. Texts of like length waste no padding."""
+    by_length = sorted(set(map(as_string, texts)), key=lambda text: (len(text), text))
+    firsts = range(0, len(by_length), _TEXTS_IN_A_STEP)
+    with stages.stage("", len(firsts)) as after_step:
+        for done, number in enumerate(permutation(len(firsts), "steps").tolist(), 1):
+            head.vectors(by_length[firsts[number] : firsts[number] + _TEXTS_IN_A_STEP])
+            after_step(done)
+
+
+def _table(head: FrozenHead, lessons: list[Lesson]) -> Table:
+    vectors = head.vectors([lesson.text for lesson in lessons])
+    return Table(vectors, class_table(lessons, head.spec.labels), np.ones(len(lessons)))
+
+
+def _layer(table: Table, *, is_multi_label: bool, penalty: float = _INVERSE_PENALTY) -> Scores:
+    vectors, is_of_class, weights = table
+    layer = np.zeros((is_of_class.shape[1], vectors.shape[1] + 1), np.float32)
+    layer[:, -1] = np.where(is_of_class.all(0), _CERTAIN, -_CERTAIN)
+    varying = np.flatnonzero(is_of_class.any(0) & ~is_of_class.all(0))
+
+    def fitted(classes: Any, **options: Any) -> Any:
+        model = LogisticRegression(C=penalty, max_iter=1000, **options)
+        model.fit(vectors, classes, sample_weight=weights)
+        return np.column_stack([model.coef_, model.intercept_])
+
+    if is_multi_label:
+        for number in varying:
+            layer[number] = fitted(is_of_class[:, number], class_weight="balanced")[0]
+    elif len(varying) == 2:  # for which scikit-learn gives one row
+        layer[varying] = fitted(is_of_class.argmax(1)) * [[-0.5], [0.5]]
+    elif len(varying):
+        layer[varying] = fitted(is_of_class.argmax(1))
+    return layer
+
+
+def _calibrate(head: FrozenHead, table: Table, sources: Indices, originals: Table) -> None:
+    """By cross-validation, which takes a moment here. Each fold has its share of every class."""
+    spec, count = head.spec, len(originals.vectors)
+    shuffled = permutation(count, "folds")
+    by_class = shuffled[np.argsort(originals.is_of_class.argmax(1)[shuffled], kind="stable")]
+    scores: list[ClassScores] = []
+    right = 0
+    for fold in range(min(_FOLDS, count)):
+        held_out = by_class[fold::_FOLDS]
+        rest = table.where(~np.isin(sources, held_out))
+        layer = _layer(rest, is_multi_label=spec.is_multi_label)
+        for position, logits in zip(
+            held_out, logits_of(originals.vectors[held_out], layer), strict=True
+        ):
+            scores.append(ClassScores(logits))
+            label = head.decide(scores[-1], 1).label
+            is_chosen = np.isin(spec.labels, label)
+            right += bool((is_chosen == originals.is_of_class[position]).all())
+        if len(scores) >= _ENOUGH_HELD_OUT:
+            break
+    head.spec = replace(spec, temperature=temperature_for(head, scores, right))

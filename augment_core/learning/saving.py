@@ -1,0 +1,67 @@
+"""Saving what was learnt, with a card that says what it is and how to use it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from augment_core import __version__
+from augment_core.base.errors import one_line
+from augment_core.job.job import Job
+from augment_core.learning.evaluation import Evaluation
+from augment_core.learning.learn import Learnt
+from augment_core.learning.learner import Learner
+from augment_core.models.pretrained import fingerprint, is_folder
+from augment_core.models.saved import save_model
+
+
+def save_learnt(
+    folder: Path,
+    learnt: Learnt,
+    learner: Learner,
+    job: Job,
+    evaluations: Mapping[str, Evaluation],
+    more_facts: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Returns the facts in the folder's note. An eval set also calibrates the confidence."""
+    head, base = learnt.head, learner.checkpoint.name
+    if "eval" in evaluations:
+        head.spec = replace(head.spec, temperature=evaluations["eval"].temperature(head))
+    facts = {
+        "textmosaic": __version__,
+        "base_model": Path(base).resolve().name if is_folder(base) else fingerprint(base),
+        "recipe": job.settings.method,
+        "examples": len(job.corpus),
+        "unlabelled": learnt.facts.get("unlabelled", 0),
+        "seed": job.settings.seed,
+        "steps": learnt.facts["steps"],
+        "scores": {name: evaluation.scores for name, evaluation in evaluations.items()},
+        **more_facts,
+    }
+    save_model(head, job.task.name, folder, facts, _card(learnt, job, facts))
+    return facts
+
+
+def _card(learnt: Learnt, job: Job, facts: Mapping[str, Any]) -> str:
+    head = learnt.head
+    lines = {
+        "task": job.task.name,
+        "labels": ", ".join(head.spec.labels),
+        "language": head.spec.lang,
+        "base model": facts["base_model"],
+        **{name: facts[name] for name in ("examples", "unlabelled", "recipe", "seed")},
+    }
+    for name, scores in facts["scores"].items():
+        lines[name] = ", ".join(f"{metric} {value:.1f}" for metric, value in scores.items())
+    # Indented lines are code to Markdown, and escaping keeps each on its line.
+    table = "".join(
+        f"    {key + ':':<12}{one_line(value)}\n" for key, value in lines.items() if value != ""
+    )
+    return (
+        "# A model trained with textmosaic\n\n"
+        f"{table}\n"
+        "It learnt from few examples, so check its labels before you rely on them. The licences of "
+        "the base model and of the training data still apply.\n\n"
+        "```sh\ntextmosaic label texts.txt --model path/to/this/folder -o labelled.jsonl\n```\n\n"
+        f"{head.elsewhere}\n"
+    )
