@@ -7,7 +7,17 @@ the first line of `EXAMPLES`, the required flags and the `FIRST_FLAGS`, all with
 import importlib
 from types import ModuleType
 
-COMMANDS = ("split", "augment", "preview", "validate", "methods", "score", "ensemble", "trial")
+COMMANDS = (
+    "train",
+    "split",
+    "augment",
+    "preview",
+    "validate",
+    "methods",
+    "score",
+    "ensemble",
+    "trial",
+)
 
 
 def module_of(command: str) -> ModuleType:
