@@ -1,6 +1,7 @@
 """The files that training.toml names under `made/`, since their corpora do not come that way."""
 
 import csv
+import gzip
 import json
 from pathlib import Path
 
@@ -14,6 +15,8 @@ def make_files(data: Path, made: Path) -> None:
     made.mkdir()
     _banking77(data / "classification/banking77", made)
     _in_thirds(data / "ner/mit-restaurant/test.bio", made)
+    _hotpotqa(data / "qa/hotpotqa", made)
+    _covid_qa(data / "qa/covidqa-haystack/200423_covidQA.json.gz", made)
     for corpus in ("conll2003", "mit-restaurant"):
         _tagged_names(data / f"names/{corpus}-gpt35.json", made)
 
@@ -52,6 +55,19 @@ def _in_thirds(path: Path, made: Path) -> None:
     for first, part in enumerate(("train", "dev", "test")):
         text = "\n\n".join(sentences[first::3]) + "\n"
         (made / f"{path.parent.name}-{part}.bio").write_text(text, encoding="utf-8")
+
+
+def _hotpotqa(source: Path, made: Path) -> None:
+    """Nothing is chosen on this set, so its two small held-out files are scored as one."""
+    parts = [gzip.decompress((source / f"{part}.jsonl.gz").read_bytes()) for part in ("dev", "test")]
+    (made / "hotpotqa-test.jsonl").write_bytes(b"\n".join(part.strip() for part in parts))
+
+
+def _covid_qa(path: Path, made: Path) -> None:
+    """In thirds by article, so that no article is in two sets."""
+    articles = json.loads(gzip.decompress(path.read_bytes()))["data"]
+    for first, part in enumerate(("train", "dev", "test")):
+        (made / f"covid-qa-{part}.json").write_text(json.dumps({"data": articles[first::3]}))
 
 
 def _tagged_names(path: Path, made: Path) -> None:
