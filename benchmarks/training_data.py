@@ -59,7 +59,9 @@ def _in_thirds(path: Path, made: Path) -> None:
 
 def _hotpotqa(source: Path, made: Path) -> None:
     """Nothing is chosen on this set, so its two small held-out files are scored as one."""
-    parts = [gzip.decompress((source / f"{part}.jsonl.gz").read_bytes()) for part in ("dev", "test")]
+    parts = [
+        gzip.decompress((source / f"{part}.jsonl.gz").read_bytes()) for part in ("dev", "test")
+    ]
     (made / "hotpotqa-test.jsonl").write_bytes(b"\n".join(part.strip() for part in parts))
 
 

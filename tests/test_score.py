@@ -169,3 +169,18 @@ def test_accuracy(score):
     assert score("classification", gold, ["0", "pos", 0, 0], "--labels", "neg,pos").json[
         "scores"
     ] == pytest.approx({"accuracy": 75, "macro_f1": (80 + 200 / 3) / 2})
+
+
+def test_a_gold_answer_may_open_with_a_bracket(cli, tmp_path):
+    row = {
+        "id": "a",
+        "question": "When?",
+        "context": "On [old style] 6 May.",
+        "answer": "[old style] 6 May",
+    }
+    gold = write_jsonl(tmp_path / "gold.jsonl", [row])
+    (tmp_path / "guess.json").write_text('{"a": "[old style] 6 May"}')
+    assert (
+        cli("score", gold, tmp_path / "guess.json", "--task", "qa", "--json").json["scores"]["f1"]
+        == 100
+    )

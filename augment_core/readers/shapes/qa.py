@@ -1,5 +1,6 @@
 """QA rows: SQuAD, MRQA, Haystack, flat Hugging Face rows and HotpotQA."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -25,6 +26,8 @@ _UNDERSTOOD = (
 )
 _MRQA_ANSWERS = "detected_answers"
 _PARTS = {"paragraphs": "paragraph", "qas": "question"}
+# A cell that holds answers as JSON, unlike an answer such as "[old style] 6 May".
+_OPENS_ANSWERS = re.compile(r"""\{\s*["']|\[\s*["'{\]]""")
 
 
 def nests_questions(row: dict[str, Any], schema: Schema) -> bool:
@@ -171,7 +174,7 @@ def _answers(
     if row.get("is_impossible") is True and not row.get(column):
         return []
     value = values.field(row, column)
-    if isinstance(value, str) and start_column not in row and value.startswith(("{", "[")):
+    if isinstance(value, str) and start_column not in row and _OPENS_ANSWERS.match(value):
         if (decoded := cells.structure(value)) is None:
             raise BadRecordError(f"{column!r} is not valid JSON: {excerpt(value)}")
         value = decoded
