@@ -9,6 +9,8 @@ from textmosaic.api import augment, augment_dataset, split
 from textmosaic.calls import Options, TextmosaicWarning
 from textmosaic.epoch_dataset import EpochDataset
 from textmosaic.labelling import label
+from textmosaic.learning_api import Model, train, trial
+from textmosaic.scores import score
 
 if TYPE_CHECKING:
     from textmosaic.trainer import EpochCallback as EpochCallback
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "DataError",
     "EpochDataset",
+    "Model",
     "Options",
     "RunError",
     "TextmosaicError",
@@ -27,7 +30,10 @@ __all__ = [
     "augment_dataset",
     "label",
     "method",
+    "score",
     "split",
+    "train",
+    "trial",
 ]
 
 

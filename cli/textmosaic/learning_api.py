@@ -14,6 +14,7 @@ from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from textmosaic.calls import Recipe, naming_keywords, warn, with_config
 from textmosaic.keywords import make_settings
+from textmosaic.labelling import as_texts
 from textmosaic.python_data import Data, PathLike, as_inputs
 from textmosaic.watcher import Watcher
 
@@ -64,7 +65,7 @@ def train(
             _asked(values),
             folder,
             bool(values.get("overwrite")),
-            _rereadable(values.get("unlabelled")),
+            _texts(values.get("unlabelled")),
             _held_out("eval", values),
         )
         return Model(folder, training.train(request, Report(), Watcher(warn)), scratch)
@@ -101,7 +102,7 @@ def trial(
             bool(values.get("overwrite")),
             values.get("workers"),
             Path(values["save_model"]) if "save_model" in values else None,
-            _rereadable(values.get("unlabelled")),
+            _texts(values.get("unlabelled")),
             values.get("folds"),
             _listed(values.get("group")),
         )
@@ -152,6 +153,13 @@ def _held_out(name: str, values: Mapping[str, Any]) -> "HeldOut | None":
 def _rereadable(data: Any) -> list[Any]:
     inputs = [] if data is None else as_inputs(data)
     return [list(one) if isinstance(one, Iterator) else one for one in inputs]
+
+
+def _texts(data: Any) -> list[Any]:
+    report = Report()
+    inputs = [] if data is None else as_texts(data, report)
+    warn(report.notices)
+    return inputs
 
 
 def _listed(value: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from types import ModuleType
 
 COMMANDS = (
     "train",
+    "label",
     "split",
     "augment",
     "preview",
