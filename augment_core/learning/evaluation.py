@@ -16,8 +16,7 @@ from augment_core.models.heads.spec import Head, Prediction
 from augment_core.readers.model import Report
 from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold, Item, load_gold
-from augment_core.scoring.metrics import measure_all
-from augment_core.scoring.score import score
+from augment_core.scoring.score import measure_all, score
 from augment_core.settings import Settings
 from augment_core.text.sameness import compared_form
 from augment_core.text.tags import Scheme, encode

@@ -11,7 +11,6 @@ from augment_core.readers import raise_problems, read_records
 from augment_core.readers.class_form import NO_LABEL
 from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
-from augment_core.scoring.metrics import METRICS
 from augment_core.tasks import TASKS
 from augment_core.tasks.metrics.spec import Gold, Item
 
@@ -53,7 +52,7 @@ def load_gold(
 
 def rows_of(gold: Gold) -> list[dict[str, Any]]:
     """Each item as a row: its texts, then its labels, and last its id."""
-    row_of = METRICS[gold.task].row_of
+    row_of = TASKS[gold.task].metric.row_of
     return [{**row_of(item, gold), "id": item.id} for item in gold.items]
 
 

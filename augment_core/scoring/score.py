@@ -10,9 +10,9 @@ from augment_core.base.errors import DataError, Option, UsageError, excerpt, fir
 from augment_core.readers.model import Report
 from augment_core.resources.splitter import load_splitter
 from augment_core.scoring.gold import Gold, load_gold
-from augment_core.scoring.metrics import METRICS
 from augment_core.scoring.predictions import load_predictions
 from augment_core.settings import Settings
+from augment_core.tasks import TASKS
 from augment_core.tasks.metrics.spec import Guess, Language, Numbers, PredictionError
 from augment_core.tasks.suspicious import note_suspicious_labels
 
@@ -29,7 +29,7 @@ def score_inputs(
     references: bool = False,
 ) -> dict[str, Any]:
     """The whole command: read the gold and the predictions, score them, and note what is amiss."""
-    if references and not METRICS[settings.task].takes_alternatives:
+    if references and not TASKS[settings.task].metric.takes_alternatives:
         raise UsageError(Option("--references"), " is for ", Option("--task", "summarization"), ".")
     gold = load_gold(inputs, replace(settings.reading, references=references), report)
     predicted = load_predictions(predictions, settings.reading, gold, report)
@@ -67,7 +67,7 @@ def score(
             else "there are none"
         )
         raise DataError(f"No prediction has a gold id such as {gold.items[0].id!r}: {given}.")
-    metric = METRICS[gold.task]
+    metric = TASKS[gold.task].metric
     measured = measure_all(gold, predictions, lang)
     result = {
         "task": gold.task,
@@ -105,7 +105,7 @@ def measure_all(gold: Gold, predictions: Mapping[str, Any], lang: str = "en") ->
     guesses = [as_guess(predictions.get(item.id)) for item in gold.items]
     measured: list[Numbers] = []
     try:
-        for numbers in METRICS[gold.task].measure(gold, guesses, language):
+        for numbers in TASKS[gold.task].metric.measure(gold, guesses, language):
             measured.append(numbers)
     except PredictionError as error:
         name = gold.items[len(measured)].id

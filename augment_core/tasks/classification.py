@@ -17,6 +17,7 @@ from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, classification, studio_results
 from augment_core.rows.rows import Rows
 from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Student, Training
+from augment_core.tasks.metrics import classes
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.suspicious import note_suspicious_labels
 
@@ -166,6 +167,7 @@ TASK = Task(
     _columns,
     schema=_SCHEMA,
     defaults=_DEFAULTS,
+    metric=classes.METRIC,
     outputs=_outputs,
     reference_of=_reference_of,
     settle=_with_classes,

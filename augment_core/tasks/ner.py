@@ -17,6 +17,7 @@ from augment_core.readers.shapes import Shaper, ner, ner_nested, ner_spans, stud
 from augment_core.rows.example import Example
 from augment_core.rows.rows import Rows
 from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Student, Training
+from augment_core.tasks.metrics import entities
 from augment_core.tasks.spec import Columns, Task
 from augment_core.tasks.suspicious import note_suspicious_labels
 from augment_core.tasks.tagging import with_tagging
@@ -189,6 +190,7 @@ TASK = Task(
     _columns,
     schema=_SCHEMA,
     defaults=_DEFAULTS,
+    metric=entities.METRIC,
     outputs=_outputs,
     reference_of=_reference_of,
     carried_types=_token_column_types,

@@ -15,6 +15,7 @@ from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, qa, studio_results
 from augment_core.rows.rows import LABEL, START, Rows
 from augment_core.tasks.defaults import Choice, Defaults, Outputs, Schedule, Training
+from augment_core.tasks.metrics import answers
 from augment_core.tasks.spec import Columns, Task
 
 ANSWERS = pa.struct({"text": pa.list_(pa.string()), "answer_start": pa.list_(pa.int32())})
@@ -108,6 +109,7 @@ TASK = Task(
     _columns,
     schema=_SCHEMA,
     defaults=_DEFAULTS,
+    metric=answers.METRIC,
     outputs=_outputs,
     reference_of=_reference_of,
     fields=("question", "title"),

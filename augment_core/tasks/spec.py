@@ -14,6 +14,7 @@ from augment_core.rows.example import Example
 from augment_core.rows.render import Protect
 from augment_core.rows.rows import Rows
 from augment_core.tasks.defaults import Defaults, Outputs
+from augment_core.tasks.metrics.spec import Metric
 from augment_core.text.units import Span
 
 # A batch of rows by column: Python lists for what methods change, Arrow arrays for the rest.
@@ -49,6 +50,7 @@ class Task:
     columns: ColumnsOf
     schema: Schema  # what readers are told
     defaults: Defaults  # how its models are trained
+    metric: Metric
     reference_of: Callable[[Record], Any]  # what a prediction for the record is scored against
     carried_types: TypesOf = _no_columns
     carried_columns: ColumnsOf = _no_columns

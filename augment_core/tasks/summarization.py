@@ -13,6 +13,7 @@ from augment_core.readers.options import Schema
 from augment_core.readers.shapes import Shaper, studio_results, summarization
 from augment_core.rows.rows import Rows
 from augment_core.tasks.defaults import Defaults, Schedule, Training
+from augment_core.tasks.metrics import summaries
 from augment_core.tasks.spec import Columns, Task
 
 _SCHEMA = Schema(
@@ -70,6 +71,7 @@ TASK = Task(
     _columns,
     schema=_SCHEMA,
     defaults=_DEFAULTS,
+    metric=summaries.METRIC,
     reference_of=_reference_of,
     fields=("summary",),
     separator="\n",  # keeps dialogue turns apart, and rougeLsum's lines

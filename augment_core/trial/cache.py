@@ -24,8 +24,7 @@ from augment_core.learning.unlabelled import sample_texts
 from augment_core.learning.watching import Watcher
 from augment_core.models.hardware import Hardware, find_hardware
 from augment_core.models.pretrained import fingerprint
-from augment_core.scoring.gold import Gold
-from augment_core.scoring.metrics import METRICS
+from augment_core.scoring.gold import Gold, gold_as_jsonl
 from augment_core.tasks import TASKS
 from augment_core.trial import earlier, store
 from augment_core.trial.key import content_of_run, key_of
@@ -40,8 +39,8 @@ class Runs:
         self.trial, self.start, self.corpus = trial, start, corpus
         self.report, self.watcher = report, watcher
         self.task = TASKS[trial.settings.task]
-        self.metric = METRICS[self.task.name].headline
-        self.set_files = {name: store.as_file(gold) for name, gold in self.sets.items()}
+        self.metric = self.task.metric.headline
+        self.set_files = {name: gold_as_jsonl(gold) for name, gold in self.sets.items()}
         self.folds: Sequence[int | None] = range(trial.folds) if trial.folds else [None]
         self._outputs = self.task.outputs(corpus)
         self._hardware = _hardware_for(trial)
@@ -118,7 +117,7 @@ class Runs:
             job = make_job(sample, settings, recipe, notify=self.report.notify, progress=progress)
         sets = {name: self._gold(name, spec) for name in spec.scored_on}
         files = {
-            name: self.set_files[name] if gold is self.sets[name] else store.as_file(gold)
+            name: self.set_files[name] if gold is self.sets[name] else gold_as_jsonl(gold)
             for name, gold in sets.items()
         }
         content = content_of_run(job, learner, self._fingerprint, unlabelled, files)

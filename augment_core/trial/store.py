@@ -14,9 +14,6 @@ from augment_core.base import manifest
 from augment_core.base.errors import Option, RunError, UsageError
 from augment_core.base.files import write_atomically
 from augment_core.job.job import Job
-from augment_core.scoring.classes import class_names_of
-from augment_core.scoring.gold import Gold, Item
-from augment_core.text.tags import Scheme, encode
 
 SETTINGS, SUMMARY, CHART, RUNS = "trial.json", "summary.json", "gain.png", "runs"
 RESULT = "result.json"
@@ -104,36 +101,3 @@ def load(path: Path) -> dict[str, Any]:
         return dict(orjson.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise RunError(f"{path} is damaged. Remove it, or add ", _OVERWRITE, ".") from error
-
-
-def as_file(gold: Gold) -> bytes:
-    """The examples that are scored, as JSON Lines that `score` and `ensemble` read."""
-    rows = ({**_LABELLED[gold.task](item, gold), "id": item.id} for item in gold.items)
-    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
-
-
-def _qa(item: Item, gold: Gold) -> dict[str, Any]:
-    return {"question": item.question, "context": item.text, "answers": item.reference}
-
-
-def _summarization(item: Item, gold: Gold) -> dict[str, Any]:
-    return {"document": item.text, "summary": item.reference}
-
-
-def _ner(item: Item, gold: Gold) -> dict[str, Any]:
-    if isinstance(item.text, str):
-        return {"text": item.text, "spans": item.reference}
-    return {"tokens": item.text, "ner_tags": encode(len(item.text), item.reference, Scheme())}
-
-
-def _classification(item: Item, gold: Gold) -> dict[str, Any]:
-    names = class_names_of(item.reference, gold.class_names)
-    return {"text": item.text, "label": names if isinstance(item.reference, list) else names[0]}
-
-
-_LABELLED = {
-    "qa": _qa,
-    "ner": _ner,
-    "summarization": _summarization,
-    "classification": _classification,
-}
