@@ -141,7 +141,7 @@ def _labels_of(corpus: Corpus, position: int) -> list[str]:
 
 
 def _type_of_each_entity(corpus: Corpus, position: int) -> list[str]:
-    return [label or "(no type)" for _, _, label in corpus.spans_of(position)]
+    return [label or ner_spans.NO_TYPE for _, _, label in corpus.spans_of(position)]
 
 
 def _figures(corpus: Corpus) -> dict[str, Any]:
