@@ -14,11 +14,10 @@ from textmosaic.options import option
 from textmosaic.terminal import console, is_quiet, say_json, table, tell, tell_notices
 
 FIRST_FLAGS = ("--dev", "--test", "--group", "--format")
-EXAMPLES = """Examples:
-
+EXAMPLES = """
 textmosaic split intents.csv --task classification --dev 20% --format csv -o data/
-
-textmosaic split contracts.jsonl --task ner --dev 10% --test 200 --group client -o data/"""
+textmosaic split contracts.jsonl --task ner --dev 10% --test 200 --group client -o data/
+"""
 
 _MOST_LABELS = 40
 
@@ -49,7 +48,10 @@ def split(
     overwrite: Annotated[bool, option("Replace an earlier split's files.", "--overwrite")] = False,
     as_json: shared.Json = False,
 ) -> None:
-    """Make train, dev and test sets that share no text. Do this before you augment."""
+    """Make train, dev and test sets that share no text.
+
+    Do this before you augment, so that no variant of a test row is trained on.
+    """
     made, paths = split_to(
         shared.inputs_or_stdin(inputs),
         settings,
