@@ -9,7 +9,6 @@ import pytest
 import textmosaic
 from support import SAMPLES, numbered_qa, read_jsonl
 from textmosaic import EpochDataset, augment, augment_dataset
-from textmosaic.keywords import in_keywords
 
 FLAT = SAMPLES / "qa_flat.jsonl"
 QA = {"task": "qa", "method": "mosaic"}
@@ -121,7 +120,7 @@ def test_warnings_about_rows_reach_the_caller(make):
         (SAMPLES / "classification.csv", {"epochs": 0}, "`epochs` must be"),
         (SAMPLES / "classification.csv", {"epochs": "many"}, "`epochs` takes a whole number"),
         (SAMPLES / "classification.csv", {"shuffle": "no"}, "`shuffle` takes true or false"),
-        (SAMPLES / "classification.csv", {"encoding": "rot13"}, "encoding='rot13'"),
+        (SAMPLES / "classification.csv", {"encoding": "rot13"}, "`encoding` 'rot13'"),
         (SAMPLES / "classification.csv", {"task": None}, "Give `task`"),
         (SAMPLES / "classification.csv", {"tokenizer": 3}, "`tokenizer` takes a name"),
         (None, {}, "not NoneType"),
@@ -143,21 +142,6 @@ def test_the_users_own_text_is_quoted_as_it_is(text):
         augment([*read_jsonl(FLAT), row], **QA)
     assert repr(text)[:40] in str(caught.value)
     assert 'on_error="skip"' in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        ("Give --lang de.", 'Give lang="de".'),
-        ("--keep names no column", "`keep` names no column"),
-        ("the row's --max-length isn't met", "the row's `max_length` isn't met"),
-        ("--repair-offsets moves; --no-shuffle", "repair_offsets=True moves; shuffle=False"),
-        ("--input-format conll is for --task ner.", 'input_format="conll" is for task="ner".'),
-        ("runs/a--seed.csv, --seed.csv: pip --upgrade", None),
-    ],
-)
-def test_flags_are_reworded(message, expected):
-    assert in_keywords(message) == (expected or message)
 
 
 def test_rows_are_the_same_in_order_in_batches_and_when_changed_by_the_caller():

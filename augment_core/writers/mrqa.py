@@ -5,7 +5,7 @@ from functools import partial
 from typing import IO, Any
 
 from augment_core.base import json_text
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.tasks.spec import Columns
 from augment_core.text.language import load_pipeline
 from augment_core.text.units import Range
@@ -30,7 +30,9 @@ def _prepare(target: Target) -> None:
     if (position := unanswerable(target.corpus)) is not None:
         raise DataError(
             f"MRQA cannot hold unanswerable questions, such as id "
-            f"{target.corpus.ids.string(position)!r}. Try --format squad."
+            f"{target.corpus.ids.string(position)!r}. Try ",
+            Option("--format", "squad"),
+            ".",
         )
     load_pipeline(target.lang, None)
 

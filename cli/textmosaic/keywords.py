@@ -1,10 +1,10 @@
-"""Settings as keywords: checking values that no flag has parsed, and rewording messages."""
+"""Settings as keywords: checking values that no flag has parsed, and spelling options."""
 
 import json
 import os
 import re
 import typing
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import Field
 from types import UnionType
 from typing import Any
@@ -15,19 +15,12 @@ from augment_core.base.declare import declaration_of, declared, flag_of
 from augment_core.base.errors import Message, Option, UsageError, excerpt
 from augment_core.settings import Settings
 
-_BY_FLAG = {flag_of(one): one for one in declared(Settings).values()}
 # A config's key is a flag's name or a keyword. Where the two differ, both mean the setting.
 _KEY_FOR_NAME = {
     "inputs": "input",
     "o": "output",
-    **{flag[2:].replace("-", "_"): one.name for flag, one in _BY_FLAG.items()},
+    **{flag_of(one)[2:].replace("-", "_"): name for name, one in declared(Settings).items()},
 }
-_QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
-# Quoted text is matched too, so that a flag inside it is passed over: it is the user's own.
-_FLAG_OR_QUOTED = re.compile(
-    rf"(?<!\w)(?:{_QUOTED})|(?<![^\s(])(?P<flag>--[a-z]+(?:-[a-z]+)*)(?![\w/-]|\.\w)"
-    rf"(?: (?P<word>{_QUOTED}|[\w%=]+(?:[-,.][\w%=]+)*))?"
-)
 
 
 class Verbatim(tuple[Any, ...]):
@@ -101,7 +94,7 @@ def comma_list(text: str) -> list[str]:
 
 def in_keywords(message: str) -> str:
     """A message with `on_error="skip"` where the command would say --on-error skip."""
-    return _reworded(Message(message).spelt(_as_keyword), ("config", "dev", "test", "group"))
+    return Message(message).spelt(_as_keyword)
 
 
 def _as_keyword(option: Option) -> str:
@@ -112,56 +105,3 @@ def _as_keyword(option: Option) -> str:
         value = dict([value.partition("=")[::2]])
     spelt = value if isinstance(value, bool) else json.dumps(value, ensure_ascii=False, default=str)
     return f"{name}={spelt}"
-
-
-def _reworded(message: str, others: Collection[str] = ()) -> str:
-    """A message with `on_error="skip"` where it said --on-error skip.
-
-    `others` are the function's keywords that are no settings.
-    """
-
-    def reworded(match: re.Match[str]) -> str:
-        flag, word = match["flag"], match["word"]
-        if not flag:
-            return match[0]
-        rest = f" {word}" if word else ""
-        is_negated = flag not in _BY_FLAG and flag.startswith("--no-")
-        field = _BY_FLAG.get(flag.replace("--no-", "--", 1) if is_negated else flag)
-        if field is None:
-            name = flag[2:].replace("-", "_")
-            return f"`{name}`{rest}" if name in others else match[0]
-        if field.type is bool and word != "takes":
-            return f"{field.name}={not is_negated}{rest}"
-        if word and _is_value(field, word, match.string[match.end() :]):
-            return f"{field.name}={_as_python(word)}"
-        return f"`{field.name}`{rest}"
-
-    # A flag that is given twice, as --column may be, is one dict in Python.
-    return _FLAG_OR_QUOTED.sub(reworded, message).replace('"} columns={"', '", "')
-
-
-def _is_value(field: Field[Any], word: str, after: str) -> bool:
-    """Whether the word after a flag is surely its value, and not the next word of the sentence."""
-    if not (word.isalpha() and word.islower()):
-        return True
-    if len(word) <= 3 and after[:1] in ("", *".,;:)"):
-        return True  # as in "Give --lang de."
-    has_fixed_choices = not declaration_of(field).may_name_file and not _takes(field, "?")
-    return has_fixed_choices and _takes(field, word)
-
-
-def _takes(field: Field[Any], word: str) -> bool:
-    tidy = declaration_of(field).tidy
-    try:
-        if tidy:
-            tidy(word)
-    except (ValueError, TypeError):
-        return False
-    return True
-
-
-def _as_python(word: str) -> str:
-    if word[0] in "'\"" or word.isdecimal():
-        return word
-    role, equals, name = word.partition("=")
-    return f'{{"{role}": "{name}"}}' if equals else f'"{word}"'
