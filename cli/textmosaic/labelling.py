@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from augment_core.base.errors import choose
-from augment_core.base.progress import Unwatched
 from augment_core.learning.labelling import Request, prepare_labelling
 from augment_core.models.saved import open_model
 from augment_core.readers.model import Report
@@ -16,6 +15,7 @@ from textmosaic.calls import naming_keywords, warn, with_config
 from textmosaic.keywords import make_settings
 from textmosaic.notices import reading_notices
 from textmosaic.python_data import Data, PathLike, as_inputs
+from textmosaic.terminal import progress_bar
 
 # The settings of reading that are not about labels.
 TEXT_SETTINGS = ("input_format", "encoding", "split", "columns", "keep", "on_error", "paragraphs")
@@ -37,15 +37,17 @@ def label(
     """
     report, rows = Report(), []
     counts: Counter[str] = Counter()
-    with naming_keywords():
+    with naming_keywords(), progress_bar("Texts") as bar:
         own = {"min_confidence": min_confidence, "least_sure": least_sure}
         values = with_config("label", own | options, (*own, "lang", *TEXT_SETTINGS))
         lang, share, count = (values.pop(name, None) for name in ("lang", *own))
         request = request_for(model, task, lang, values, share or 0.0, count)
-        source = prepare_labelling(as_texts(data, report), request, report, Unwatched())
+        source = prepare_labelling(as_texts(data, report), request, report, bar)
+        bar.start(source.epoch_sizes[0])
         for batch in source.batches(0, 0, source.epoch_sizes[0]):
             rows += as_dicts(batch.columns) if batch.columns else []
             counts += batch.counts
+            bar.advance(batch.counts["rows"] + batch.counts["left_out"])
     warn([*reading_notices(report), *source.notices(counts)])
     return rows
 
