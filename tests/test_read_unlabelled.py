@@ -56,6 +56,8 @@ def test_the_same_texts_however_they_are_saved(tmp_path, task, name, content):
         ["Well, I never", "Yes, please", "No, thanks"],
         ["Take vitamin B-12", "O Romeo", "Go to plan B", "[1] A note"],
         ["  indented ", "# not a comment", "<b>bold</b>"],
+        ["O gato viu o rato", "O dia passou e o sol caiu", "O rio corre para o mar"],
+        ["x" * 200_000, "y"],
         ["北京很大。", "我住在上海。"],
     ],
 )
@@ -85,23 +87,39 @@ def test_conll_keeps_its_tokens_with_or_without_tags(tmp_path):
     assert texts(tagged, "ner") == texts(tagged.parent, "ner") == expected
     assert texts(saved(tmp_path, "a.conll", "Ada\nwrote\n\nHi\n"), "ner") == expected
     assert texts([{"tokens": ["Ada", "wrote"], "ner_tags": [1, 0]}, ["Hi"]], "ner") == expected
+    assert texts(saved(tmp_path, "a.bio", "B-PER\tAda\nO\twrote\n\nO\tHi\n"), "ner") == expected
     with pytest.raises(DataError, match="as a file for NER"):
         texts(tagged)
 
 
 def test_a_folder_has_a_document_in_each_file(tmp_path):
     documents = {"a.txt": "One.\r\n\r\nTwo.\n", "old/b.md": "# Three"}
-    for name, text in {**documents, ".hidden": "x", "README.md": "x", "c.pdf": "x"}.items():
+    for name, text in {
+        **documents,
+        ".hidden": "x",
+        "out/epoch-000/shard-00000.jsonl": "x",
+        "README.md": "x",
+        "c.pdf": "x",
+    }.items():
         saved(tmp_path, name, text)
     report = Report()
     records = read_texts([tmp_path], read_options("ner"), report)
     assert {record.id: record.text for record in records} == documents
-    assert "c.pdf" in report.notices[0]
+    assert "left out 2 files" in report.notices[0]
 
     saved(tmp_path, "index.csv", "text\nFour\n")
     with pytest.raises(DataError, match="--input-format documents"):
         texts(tmp_path)
     assert texts(tmp_path, input_format="documents") == documents
+
+
+def test_a_folder_of_json_files_with_no_suffix_holds_no_documents(tmp_path):
+    saved(tmp_path, "part", '{"text": "One"}\n{"text": "Two"}\n')
+    assert texts(tmp_path) == {"0": "One", "1": "Two"}
+
+
+def test_a_file_in_step_can_be_read_alone(tmp_path):
+    assert texts(saved(tmp_path, "seq.in", "One\n"), input_format="lines") == {"0": "One"}
 
 
 def test_an_empty_text_is_counted_and_shifts_no_id(tmp_path):

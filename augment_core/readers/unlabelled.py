@@ -14,22 +14,17 @@ from augment_core.base import manifest
 from augment_core.base.errors import DataError, Option, plural
 from augment_core.readers import Opener, read_records, sources
 from augment_core.readers.columns import MissingColumnError
-from augment_core.readers.containers import brat, plain, recognise, tables
+from augment_core.readers.containers import brat, in_step, json_rows, plain, recognise, tables
 from augment_core.readers.containers.opening import first_bytes, open_file, read_lines
-from augment_core.readers.model import (
-    HUB_PREFIX,
-    STDIN,
-    Record,
-    Report,
-    Source,
-)
+from augment_core.readers.model import HUB_PREFIX, STDIN, Record, Report, Source
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
 from augment_core.readers.shapes.texts import with_labels, without_labels
 from augment_core.readers.sources import Input
 
 _DOCUMENT = re.compile(r"(?i:[^.]+|.*\.(txt|text|md|rst|\d+)(\.(gz|bz2|xz|zst))?)")
 _DATA = re.compile(r"(?i:.*\.(jsonl?|ndjson|csv|tsv|xlsx|parquet|arrow|spacy)(\.\w{2,3})?)")
-_NO_DOCUMENT = re.compile(r"(?i:[.~].*|__.*|(readme|licen[cs]e)(\.\w+)?|thumbs\.db|desktop\.ini)")
+_LITTER = re.compile(r"[.~].*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
+_ABOUT = re.compile(r"(?i:readme|licen[cs]e)(\.\w+)?")  # the folder itself
 _AS_LINES = Option("--input-format", LINES)
 _HEAD = 100  # rows or lines
 _HEAD_BYTES = 2**20
@@ -48,20 +43,30 @@ def _expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
     if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):  # noqa: PTH112
         return sources.expand(given, with_labels(options), report)
     folder = Path(given)
-    files = {
-        path.relative_to(folder).as_posix(): path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(map(_NO_DOCUMENT.fullmatch, path.relative_to(folder).parts))
-    }
+    files = {path.relative_to(folder).as_posix(): path for path in _files_in(folder)}
     texts = {name: path for name, path in files.items() if _DOCUMENT.fullmatch(path.name)}
     if not texts and options.input_format == DOCUMENTS:
         texts = files
+    texts = {name: path for name, path in texts.items() if not _ABOUT.fullmatch(name)}
     if not texts or not _holds_documents(folder, files, texts, options):
         return sources.expand(given, with_labels(options), report)
     if others := [name for name in files if name not in texts]:
         count = plural(len(others), "file")
-        report.notify(f"{folder}: left out {count} not named as plain text, such as {others[0]}.")
+        report.notify(f"{folder}: left out {count} that may be no document, such as {others[0]}.")
     return [Input(os.fspath(given), _Documents(texts))]
+
+
+def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """A link may lead back up, and a run's output is no part of its input."""
+    if (real := folder.resolve()) in above or _is_output(folder):
+        return
+    for path in sorted(folder.iterdir()):
+        if not _LITTER.fullmatch(path.name):
+            yield from _files_in(path, (*above, real)) if path.is_dir() else [path]
+
+
+def _is_output(folder: Path) -> bool:
+    return (folder / manifest.STATE_FOLDER).exists() or bool(manifest.shards_present(folder))
 
 
 class _Documents(dict[str, Path]):
@@ -73,9 +78,8 @@ def _holds_documents(
 ) -> bool:
     if options.input_format:
         return options.input_format == DOCUMENTS
-    is_own = manifest.NAME in files or (folder / manifest.STATE_FOLDER).exists()
     has_labels = any(name.endswith((brat.SUFFIX, "seq.in", "_labels.txt")) for name in files)
-    if is_own or has_labels or tables.is_for_datasets(folder, options):
+    if has_labels or tables.is_for_datasets(folder, options):
         return False
     if data := next(filter(_DATA.fullmatch, files), None):
         raise DataError(
@@ -85,7 +89,8 @@ def _holds_documents(
             ". Otherwise, name the files to read.",
         )
     with open_file(str(next(iter(texts.values())))) as (stream, _):
-        return not plain.has_tagged_tokens(_first_lines(stream, options))
+        head = _first_lines(stream, options)
+    return not (json_rows.looks_like_json(head[:1]) or plain.has_tagged_tokens(head))
 
 
 @contextmanager
@@ -95,7 +100,7 @@ def _open(given: Input, options: ReadOptions, report: Report) -> Iterator[Source
         yield plain.read_documents(given.data, options, report)
     elif options.input_format == DOCUMENTS and given.data is None:
         yield plain.read_documents({"stdin" if name == STDIN else name: path}, options, report)
-    elif given.data is not None or name.startswith(HUB_PREFIX) or _has_companions(path):
+    elif given.data is not None or name.startswith(HUB_PREFIX) or _has_companions(path, options):
         with sources.open_source(given, with_labels(options), report) as source:
             yield source
     else:
@@ -104,8 +109,10 @@ def _open(given: Input, options: ReadOptions, report: Report) -> Iterator[Source
             yield source._replace(class_labels=source.class_labels or given.class_labels)
 
 
-def _has_companions(path: Path) -> bool:
-    return os.path.isdir(path) or path.suffix == brat.SUFFIX or path.name == "seq.in"  # noqa: PTH112
+def _has_companions(path: Path, options: ReadOptions) -> bool:
+    if options.input_format == LINES:
+        return False
+    return os.path.isdir(path) or path.suffix == brat.SUFFIX or in_step.is_seq(path)  # noqa: PTH112
 
 
 def _read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report) -> Source:

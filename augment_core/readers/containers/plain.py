@@ -11,12 +11,13 @@ from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import MissingColumnError, resolve
 from augment_core.readers.containers import fasttext, json_rows
 from augment_core.readers.containers.opening import lines_of_part
-from augment_core.readers.model import Report, Row, Source
+from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
 from augment_core.text.tags import parse_tag
 
 _CELL_EDGE = re.compile(r'[\s,;"]+')
 _COLUMN_NAME = re.compile(r"[\w#.:-]*( [\w#-]+){0,2}")
+_MOST_CELLS_PER_TAG = 12
 _MOST = 0.8  # of the lines
 
 
@@ -57,10 +58,16 @@ def read_token_lines(lines: Iterator[str]) -> Source:
 def has_tagged_tokens(head: list[str]) -> bool:
     """Whether most lines hold a token with its tag, or in a table, a sentence with its tags."""
     filled = [line for line in head if line.strip(" \t\r\n,;") and not line.startswith("#")]
-    rows = [_CELL_EDGE.split(line.strip())[1:] for line in filled]
-    tagged = sum(any(map(parse_tag, cells)) for cells in rows)
-    outside = sum("O" in cells for cells in rows)
-    return tagged > max(1, len(rows) * _MOST) or outside > max(1, len(rows) / 2)
+    tags = [_tags_in(_CELL_EDGE.split(line.strip())) for line in filled]
+    outside = sum("O" in own for own in tags)
+    return sum(map(bool, tags)) > max(1, len(tags) * _MOST) or outside > max(1, len(tags) / 2)
+
+
+def _tags_in(cells: list[str]) -> list[str]:
+    """None for prose, although "O" is a word in some languages."""
+    candidates = cells if len(cells) == 2 else cells[1:]
+    tags = [cell for cell in candidates if cell[:1].isupper() and parse_tag(cell)]
+    return tags if len(tags) * _MOST_CELLS_PER_TAG >= len(cells) else []
 
 
 def is_plain(head: list[str], options: ReadOptions) -> bool:
@@ -83,6 +90,7 @@ def is_plain(head: list[str], options: ReadOptions) -> bool:
 
 def _is_table(lines: list[str], delimiter: str) -> bool:
     """A header, and rows as wide as it. Unlike a sentence, it has no blank after a comma."""
+    csv.field_size_limit(LONGEST_LINE)
     names, *rows = csv.reader(lines, delimiter=delimiter)
     if len(names) < 2 or not rows or not all(map(_COLUMN_NAME.fullmatch, names)):
         return False

@@ -11,6 +11,7 @@ from augment_core.readers import values
 from augment_core.readers.columns import names_a_role, usual_column
 from augment_core.readers.model import (
     MODEL_MARKS,
+    SPAN_CONFIDENCES,
     BadRecordError,
     FileReport,
     Record,
@@ -103,7 +104,7 @@ def _bare(record: Record, options: ReadOptions) -> Record:
 
 def _taken(options: ReadOptions) -> dict[str, str]:
     """The names that labelled rows have, and that a kept column therefore cannot have."""
-    return dict.fromkeys([*options.schema.roles, *MODEL_MARKS, "span_confidences"], "")
+    return dict.fromkeys([*options.schema.roles, *MODEL_MARKS, SPAN_CONFIDENCES], "")
 
 
 def _flat(
@@ -133,10 +134,9 @@ def _flat(
             text = _text(row, columns.get("tokens") or columns[role])
         return Record(reading.id_of(row, columns["id"]), text, (), fields)
 
-    labelled_schema = with_labels(options).schema
-    reading.understood.update(
-        name for name in reading.names if names_a_role(labelled_schema, name) and labelled
-    )
+    if labelled:  # its labels are meant to be left out, so no notice lists them
+        schema = with_labels(options).schema
+        reading.understood.update(name for name in reading.names if names_a_role(schema, name))
     carriers = kept.carriers(reading, Shape("", record_of, _taken(options) | columns))
 
     def parse(value: Any) -> Record:
