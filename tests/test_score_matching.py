@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-import textmosaic.scores
+import textmosaic
 from augment_core.writers import FORMATS
 from support import SAMPLES, ner_row, qa_row, write_jsonl
 
@@ -151,9 +151,9 @@ def test_the_function_gives_what_the_command_prints(score, tmp_path):
     ):
         for gold in (MOODS, tmp_path / "gold")[: 1 if hasattr(predictions, "__next__") else 2]:
             options = {"task": "classification", "by_length": True}
-            assert textmosaic.scores.score(gold, predictions, **options) == printed
+            assert textmosaic.score(gold, predictions, **options) == printed
 
 
 def test_the_function_names_keywords():
     with pytest.warns(textmosaic.TextmosaicWarning, match="give `labels`"):
-        textmosaic.scores.score(MOODS, [0, 1, 2, 3], task="classification")
+        textmosaic.score(MOODS, [0, 1, 2, 3], task="classification")

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from augment_core.base.errors import DataError, Option
+from augment_core.base.errors import DataError
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
 from augment_core.readers.class_form import CLASS_NAMES, NO_LABEL, ClassForm
@@ -88,13 +88,6 @@ def _with_classes_by_name(corpus: Corpus, files: list[FileReport], report: Repor
         _labels_of(corpus, position) if names is None else names
         for position, names in enumerate(corpus.kept[CLASS_NAMES].to_pylist())
     ]
-    declared = {name for file in files for name in file.class_names}
-    if declared and any(name.isdecimal() for row in rows for name in set(row) - declared):
-        raise DataError(
-            "Some files name their classes, and others only number them. Give ",
-            Option("--labels"),
-            ".",
-        )
     report.notify("The files state their classes in different ways, so the rows give them by name.")
     is_multi_label = any(file.class_form.is_multi_label for file in files)
     labels = rows if is_multi_label else [row[0] if row else str(NO_LABEL) for row in rows]
