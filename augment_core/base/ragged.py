@@ -65,7 +65,7 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Ragged":
+    def __getitem__(self, chosen: Indices | Mask | slice) -> "Ragged":
         return Ragged(self.values, self.starts[chosen], self.ends[chosen])
 
     @property

@@ -80,7 +80,7 @@ class Epoch:
             together = [first, *islice(batches, more)]
             rows, start = self._stage.rows(np.concatenate(together)), 0
             for own in together:
-                yield self._batch(own, rows[start + np.arange(len(own))])
+                yield self._batch(own, rows[start : start + len(own)])
                 start += len(own)
 
     def _batch(self, numbers: Indices, rows: Rows) -> Batch:

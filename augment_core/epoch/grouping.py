@@ -14,7 +14,13 @@ from augment_core.base.ragged import Indices
 from augment_core.epoch.fitting import smallest_crops
 from augment_core.epoch.stage import Key, RecentRows, Stage
 from augment_core.job.job import Job, ReadyStep
-from augment_core.resources.partners import MOST_CANDIDATES, SAME_TEXT, Partners, Profile
+from augment_core.resources.partners import (
+    ANSWER_INSIDE_A_WORD,
+    MOST_CANDIDATES,
+    SAME_TEXT,
+    Partners,
+    Profile,
+)
 from augment_core.rows.draws import Draws, permutation
 from augment_core.rows.plan import keep_ranges
 from augment_core.rows.rows import Rows
@@ -140,8 +146,10 @@ class Groups:
         if self._budget and not known.has_room([*group, number]):
             return False
         if self._careful:
+            harm, newcomer = self._partners.harm, known.profiles[number]
             for member in group:
-                if not self._partners.are_harmless(known.profiles[member], known.profiles[number]):
+                profile = known.profiles[member]
+                if harm(profile, newcomer, roughly=True) or harm(newcomer, profile, roughly=True):
                     return False
         return True
 
@@ -198,19 +206,22 @@ class Groups:
         for tried, number in enumerate(candidates, 1):
             if number in present or not known.has_room([*group, number]):
                 continue
-            harm = self._guest_harm(group, len(search.members), number, known)
+            # Only a harmless one can beat the least of harms.
+            roughly = best is not None and best.harm == ANSWER_INSIDE_A_WORD
+            harm = self._guest_harm(search, number, known, roughly=roughly)
             if not harm:
                 return Guest(number, harm), tried
             if best is None or harm < best.harm:
                 best = Guest(number, harm)
         return best, len(candidates)
 
-    def _guest_harm(self, group: list[int], member_count: int, guest: int, known: _RowFacts) -> int:
+    def _guest_harm(self, search: _Search, guest: int, known: _RowFacts, *, roughly: bool) -> int:
         if not self._careful:
             return 0
-        harms = [self._partners.harm(known.profiles[one], known.profiles[guest]) for one in group]
+        harm, profiles = self._partners.harm, known.profiles
+        harms = [harm(profiles[one], profiles[guest], roughly) for one in search.group]
         # Other guests have no label here to harm, but their text should not come twice.
-        return SAME_TEXT if SAME_TEXT in harms else max(harms[:member_count])
+        return SAME_TEXT if SAME_TEXT in harms else max(harms[: len(search.members)])
 
     def _learn(self, known: _RowFacts, lists: list[list[int]]) -> None:
         if new := {number for own in lists for number in own if number not in known.profiles}:

@@ -92,30 +92,27 @@ class Partners(Resource):
         answers = rows.spans.in_tuples(_lowered_answers(rows.span_texts()))
         return list(map(Profile, sources, texts, lowered.tolist(), answers))
 
-    def harm(self, row: Profile, other: Profile) -> int:
-        """How much the other's text would hurt the row's label; 0 for not at all."""
+    def harm(self, row: Profile, other: Profile, roughly: bool = False) -> int:
+        """How much the other's text would hurt the row's label; 0 for not at all.
+
+        Asked `roughly`, it saves the time of finding out whether an answer stands as a whole word.
+        """
         for text in row.texts:
             if text in other.texts:
                 return SAME_TEXT
         if row.answers:
-            return _answer_harm(row.answers, other.lowered)
-        if titles := self._corpus.fields.get("title"):
+            for answer in row.answers:
+                if answer and answer in other.lowered:
+                    return (
+                        ANSWER_INSIDE_A_WORD
+                        if roughly
+                        else _answer_harm(row.answers, other.lowered)
+                    )
+        elif titles := self._corpus.fields.get("title"):
             title = titles.string(row.sources[0])
             if title and title in map(titles.string, other.sources):
                 return SAME_ARTICLE
         return 0
-
-    def are_harmless(self, one: Profile, other: Profile) -> bool:
-        """Whether there is no `harm` either way. For questions that is quicker to tell."""
-        if not (one.answers and other.answers):
-            return not (self.harm(one, other) or self.harm(other, one))
-        for answer in one.answers:
-            if answer and answer in other.lowered:
-                return False
-        for answer in other.answers:
-            if answer and answer in one.lowered:
-                return False
-        return set(one.texts).isdisjoint(other.texts)
 
     def candidates(self, position: int, draws: Draws) -> Iterator[int]:
         """Partners to try for an example: random ones, then a sweep that finds a rare text."""

@@ -36,21 +36,21 @@ def render(plans: Plans, protect: Protect, *, with_breaks: bool = False) -> Rows
     Sentence breaks come along only `with_breaks`, for a later step that needs them.
     """
     layout = _Layout(plans)
-    own, texts = plans.source_rows[plans.own], _texts(layout)
+    texts = _texts(layout)
     spans, source_spans = _spans(layout, protect)
     if glued := _glued_pieces(layout, texts, spans, source_spans):
         return render(_with_spaces(plans, glued), protect, with_breaks=with_breaks)
-    sources, marks = _sources_and_marks(layout, own)
+    sources, marks = _sources_and_marks(layout)
     return Rows(
         texts,
         spans,
         sources,
         marks,
-        own.companions,
-        np.full(len(own), EDITED),
+        plans.source_rows.companions[plans.own],
+        np.full(layout.count, EDITED),
         _breaks(layout, texts) if with_breaks else None,
         _origins(layout),
-        own.labels,
+        plans.source_rows.labels,
     )
 
 
@@ -187,18 +187,18 @@ def _with_spaces(plans: Plans, before: list[int]) -> Plans:
     return Plans(with_space, plans.own, Pieces(*columns), plans.entity_labels)
 
 
-def _sources_and_marks(layout: _Layout, own: Rows) -> tuple[Ragged, Indices]:
+def _sources_and_marks(layout: _Layout) -> tuple[Ragged, Indices]:
     """The row's own come first, and then those of the other examples that gave it text."""
     pieces, source_rows = layout.pieces, layout.source_rows
+    own_sources, marks = source_rows.sources[layout.plans.own], source_rows.marks[layout.plans.own]
     gives = (source_rows.sources.sizes > 0) | (source_rows.marks > 0)
     borrowed: Mask = ~layout.is_own & gives[pieces.source]
     if not borrowed.any():
-        return own.sources, own.marks
+        return own_sources, marks
     rows, others = pieces.plan[borrowed], pieces.source[borrowed]
-    marks = own.marks.copy()
     np.bitwise_or.at(marks, rows, source_rows.marks[others])
 
-    own_rows, own_positions = own.sources.flat()
+    own_rows, own_positions = own_sources.flat()
     numbers, other_positions = source_rows.sources[others].flat()
     row = np.concatenate([own_rows, rows[numbers]])
     positions = np.concatenate([own_positions, other_positions])

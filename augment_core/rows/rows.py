@@ -40,7 +40,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Rows":
+    def __getitem__(self, chosen: Indices | Mask | slice) -> "Rows":
         return Rows(
             self.texts[chosen],
             self.spans[chosen],
