@@ -1,13 +1,17 @@
-"""Times textmosaic beside a rival script, a plain copy, its peers and an earlier release.
+"""Times textmosaic beside a rival script, a plain copy, other libraries and earlier releases.
 
-The parts are rival, small, methods, growth, peers (needs nlpaug and augmenty) and scale (writes
-10 GB). docs/speed.md has the commands and the results.
+Each part prints a table. The parts are whole, recipes, peers (needs nlpaug and augmenty), growth
+and scale (writes 10 GB). docs/speed.md has the results.
 """
 
 import argparse
+import os
+import platform
 import random
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -20,8 +24,10 @@ from timing import Command, Cost, medians, run
 
 HERE = Path(__file__).parent
 SAMPLES = HERE.parent / "sample_data"
-QUESTIONS = 88_000  # the size of SQuAD's training set
+PAGE = HERE.parent / "docs" / "speed.md"
 EPOCHS = 10
+
+Table = Iterator[Sequence[str]]  # the header, and then the rows
 
 
 class Bench:
@@ -56,45 +62,76 @@ class Bench:
         )
         return self.save(f"{task}.jsonl", rows)
 
-    def ours(self, source: Path, recipe: str, *flags: Any, task: str = "qa") -> Command:
+    def ours(
+        self,
+        source: Path,
+        recipe: str,
+        task: str = "qa",
+        epochs: int = EPOCHS,
+        to: Path | None = None,
+    ) -> Command:
         """Flags may follow the recipe."""
-        settings: list[Any] = ["--task", task, "--method", *recipe.split()]
-        for flag, value in (("--epochs", EPOCHS), ("-o", self.out)):
-            settings += [] if flag in flags else [flag, value]
-        return Command(["-m", "textmosaic", "augment", source, *settings, *flags])
+        flags = [
+            "--task",
+            task,
+            "--epochs",
+            epochs,
+            "-o",
+            to or self.out,
+            "--method",
+            *recipe.split(),
+        ]
+        return Command(["-m", "textmosaic", "augment", source, *flags])
 
     def medians(self, *commands: Command) -> list[Cost]:
         return medians(list(commands), self.out, self.given.repeats)
 
+    def beside_earlier(self, name: str, command: Command, cost: Cost) -> None:
+        """Print a command's CPU time, and that of one run in each earlier checkout."""
+        for checkout in self.given.earlier:
+            old = run(command._replace(checkout=checkout), self.out).cpu_seconds
+            share = f"{cost.cpu_seconds / old:.2f} of the {old:.1f} s in {checkout.name}"
+            print(f"    {name}: {cost.cpu_seconds:.1f} s of CPU, {share}", flush=True)
 
-def rival(bench: Bench) -> None:
-    source = bench.questions(QUESTIONS)
-    for method, file_format in (("concat", "arrow"), ("concat", "jsonl"), ("xrd", "arrow")):
-        (ours, *_), (theirs, *_) = bench.medians(
-            bench.ours(source, method, "--format", file_format),
-            Command([bench.given.rival, source, bench.out, EPOCHS, method, file_format]),
+
+def whole(bench: Bench) -> Table:
+    given, source = bench.given, bench.questions(bench.given.questions)
+    yield "Job", "textmosaic", "Beside", "Ratio"
+    for method, form in (
+        ("concat", "Arrow"),
+        ("concat", "JSONL"),
+        ("xrd", "Arrow"),
+        ("mosaic", "JSONL"),
+    ):
+        name, command = (
+            f"`{method}` to {form}",
+            bench.ours(source, f"{method} --format {form.lower()}"),
         )
-        print(
-            f"{method} to {file_format}: {ours:.1f} s, rival {theirs:.1f} s: {theirs / ours:.2f}x"
-        )
-    (ours, *_), (floor, *_) = bench.medians(
-        bench.ours(source, "mosaic", "--format", "jsonl"),
-        Command([bench.given.floor, source, bench.out, EPOCHS]),
+        if method == "mosaic":
+            ours, floor = bench.medians(command, Command([given.floor, source, bench.out, EPOCHS]))
+            beside = f"copy, {floor.seconds:.1f} s", f"{ours.seconds / floor.seconds:.2f}x its time"
+        else:
+            script = Command([given.rival, source, bench.out, EPOCHS, method, form.lower()])
+            ours, rival = bench.medians(command, script)
+            beside = (
+                f"script, {rival.seconds:.1f} s",
+                f"{rival.seconds / ours.seconds:.2f}x its speed",
+            )
+        yield name, f"{ours.seconds:.1f} s", *beside
+        bench.beside_earlier(name, command, ours)
+    small = bench.ours(bench.questions(64), "mosaic")
+    ours, theirs = bench.medians(small, Command(["-c", "import datasets"]))
+    beside = (
+        f"`import datasets`, {theirs.seconds:.1f} s",
+        f"{ours.seconds / theirs.seconds:.2f}x its time",
     )
-    print(f"mosaic to jsonl: {ours:.1f} s, floor {floor:.1f} s: {ours / floor:.2f}x its time")
+    yield "`mosaic`, only 64 questions", f"{ours.seconds:.1f} s", *beside
 
 
-def small(bench: Bench) -> None:
-    (ours, *_), (theirs, *_) = bench.medians(
-        bench.ours(bench.questions(64), "mosaic"), Command(["-c", "import datasets"])
-    )
-    print(f"64 examples, mosaic: {ours:.2f} s, import datasets {theirs:.2f} s")
-
-
-def methods(bench: Bench) -> None:
-    """CPU time for each row, start-up included."""
-    sources = {"qa": bench.questions(10_000)}
+def recipes(bench: Bench) -> Table:
+    sources = {"qa": bench.questions(min(10_000, bench.given.questions))}
     sources |= {task: bench.examples(task) for task in ("ner", "classification")}
+    yield "Task", "Recipe", "CPU time for a row"
     for task, recipe, epochs in (
         ("qa", "masking", EPOCHS),
         ("qa", "eda", EPOCHS),
@@ -105,17 +142,38 @@ def methods(bench: Bench) -> None:
         ("ner", "mention-replace", EPOCHS),
         ("classification", "eda", EPOCHS),
     ):
-        commands = [bench.ours(sources[task], recipe, "--epochs", epochs, task=task)]
-        if bench.given.earlier:
-            commands.append(commands[0]._replace(checkout=bench.given.earlier))
+        command = bench.ours(sources[task], recipe, task, epochs)
+        cost = run(command, bench.out)
         rows = epochs * len(sources[task].read_bytes().splitlines())
-        ours, *earlier = (cost.cpu_seconds / rows * 1e6 for cost in bench.medians(*commands))
-        beside = "".join(f", earlier {old:.0f} µs: {old / ours:.1f}x" for old in earlier)
-        print(f"{task}, {recipe}: {ours:.0f} µs a row{beside}")
+        yield task, f"`{recipe}`", f"{cost.cpu_seconds / rows * 1e6:.0f} µs"
+        bench.beside_earlier(f"{task}, {recipe}", command, cost)
 
 
-def growth(bench: Bench) -> None:
+def peers(bench: Bench) -> Table:
+    made, epochs = bench.scratch / "made.jsonl", 2
+    yield "Method", "Tool", "Time", "Rows with a broken label"
+    for tool, task, method, source in (
+        ("nlpaug", "qa", "eda", bench.questions(min(10_000, bench.given.questions))),
+        ("augmenty", "ner", "mention-replace", bench.examples("ner")),
+    ):
+        ours = bench.ours(source, f"{method} --workers 1 --overwrite", task, epochs, to=made)
+        theirs = Command([HERE / "peers.py", tool, source, made, epochs])
+        for name, command in (("textmosaic", ours), (f"{tool} {version(tool)}", theirs)):
+            seconds = run(command, bench.out).seconds
+            yield f"`{method}`", name, f"{seconds:.1f} s", f"{broken_share(source, made):.1%}"
+
+
+def scale(bench: Bench) -> Table:
+    yield "Questions", "Time", "Memory"
+    for size in (bench.given.questions, 10 * bench.given.questions):
+        command = bench.ours(bench.questions(size), "mosaic --format jsonl")
+        cost = run(command, bench.out, watch=True)
+        yield f"{size:,}", f"{cost.seconds:.0f} s", f"{cost.megabytes:.0f} MB"
+
+
+def growth(bench: Bench) -> Table:
     """Inputs whose cost could grow with the square of their size."""
+    yield "Input", "Recipe", "Cost", "With ten times the size"
     for shape, task, recipe, size in (
         (_documents, "ner", "token-replace", 4_000),
         (_documents, "ner", "mention-replace", 4_000),
@@ -124,10 +182,11 @@ def growth(bench: Bench) -> None:
         (_one_context, "qa", "none --format squad", 3_000),
     ):
         sources = [bench.save(f"grown-{n}.jsonl", shape(n)) for n in (size, 10 * size)]
-        commands = [bench.ours(source, recipe, "--epochs", 1, task=task) for source in sources]
+        commands = [bench.ours(source, recipe, task, epochs=1) for source in sources]
         costs = [run(command, bench.out, watch=True) for command in commands]
-        figures = " then ".join(f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for cost in costs)
-        print(f"{shape.__name__[1:]} of {size:,} and ten times that, {recipe}: {figures}")
+        figures = [f"{cost.cpu_seconds:.1f} s of CPU, {cost.megabytes:.0f} MB" for cost in costs]
+        yield f"{shape.__name__[1:]} of {size:,}", recipe, *figures
+        bench.beside_earlier(recipe, commands[1], costs[1])
 
 
 def _documents(tokens: int) -> list[Any]:
@@ -155,48 +214,48 @@ def _one_context(questions: int) -> list[Any]:
     return [{"context": " ".join(words), "qas": qas}]
 
 
-def peers(bench: Bench) -> None:
-    made, epochs = bench.scratch / "made.jsonl", 2
-    for tool, task, method, source in (
-        ("nlpaug", "qa", "eda", bench.questions(10_000)),
-        ("augmenty", "ner", "mention-replace", bench.examples("ner")),
-    ):
-        flags = ("--workers", 1, "--epochs", epochs, "--overwrite", "-o", made)
-        commands = {
-            "textmosaic": bench.ours(source, method, *flags, task=task),
-            tool: Command([HERE / "peers.py", tool, source, made, epochs]),
-        }
-        for name, command in commands.items():
-            [(seconds, *_)] = bench.medians(command)
-            print(f"{method}, {name}: {seconds:.1f} s, {broken_share(source, made):.2%} broken")
+def _machine() -> str:
+    cpus = Path("/proc/cpuinfo").read_text()
+    model = next(iter(re.findall(r"model name\s*: (.+)", cpus)), platform.machine())
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("datasets", "pyarrow"))
+    python = platform.python_version()
+    return f"The machine has {os.cpu_count()} {model} cores, with Python {python}, {libraries}."
 
 
-def scale(bench: Bench) -> None:
-    base, large = (
-        run(bench.ours(bench.questions(size), "mosaic", "--format", "jsonl"), bench.out, watch=True)
-        for size in (QUESTIONS, 10 * QUESTIONS)
-    )
-    ratio = large.seconds / base.seconds
-    print(
-        f"ten times as many: {large.seconds:.0f} s, {ratio:.1f}x the time, {large.megabytes:.0f} MB"
-    )
+def _put_in_page(name: str, text: str) -> None:
+    place = rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
+    page = PAGE.read_text(encoding="utf-8")
+    PAGE.write_text(re.sub(place, lambda _: f"{text}\n", page, count=1), encoding="utf-8")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rival, small, methods, growth, peers, scale)}
+    parts = {part.__name__: part for part in (whole, recipes, peers, growth, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["rival", "small"])
+    parser.add_argument("parts", nargs="*", default=["whole"])
     parser.add_argument("--qa", type=Path, default=SAMPLES / "qa_flat.jsonl")
     parser.add_argument("--ner", type=Path, default=SAMPLES / "ner.conll", help="in IOB2")
     parser.add_argument("--classification", type=Path, default=SAMPLES / "classification.csv")
+    parser.add_argument("--questions", type=int, default=88_000, help="SQuAD has 88,000")
     parser.add_argument("--rival", type=Path, default=HERE / "rival.py")
     parser.add_argument("--floor", type=Path, default=HERE / "floor.py")
-    parser.add_argument("--earlier", type=Path, help="a checkout of a release to compare with")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--earlier", type=Path, action="append", default=[], help="a checkout")
+    parser.add_argument("--repeats", type=int, default=3, help="for the part `whole`")
+    parser.add_argument("--write", action="store_true", help="put the tables in docs/speed.md")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(given, Path(scratch))
+        warm_up = bench.ours(SAMPLES / "qa_flat.jsonl", "xrd")
+        for checkout in (None, *given.earlier):
+            run(warm_up._replace(checkout=checkout), bench.out)
         for name in given.parts:
-            parts[name](Bench(given, Path(scratch)))
+            lines = []
+            for cells in parts[name](bench):
+                lines.append(f"| {' | '.join(cells)} |")
+                print(lines[-1], flush=True)
+            lines.insert(1, "| --- " * len(cells) + "|")
+            if given.write:
+                _put_in_page(name, "\n".join(lines))
+                _put_in_page("machine", _machine())
 
 
 if __name__ == "__main__":

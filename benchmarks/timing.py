@@ -28,7 +28,10 @@ class Cost(NamedTuple):
 def run(command: Command, output: Path, *, watch: bool = False) -> Cost:
     shutil.rmtree(output, ignore_errors=True)
     os.sync()  # or the last command's writes would slow this one
-    environment = dict(os.environ)
+    # An installed package has its bytecode, so a checkout may keep its own.
+    environment = {
+        key: text for key, text in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"
+    }
     if command.checkout:
         environment["PYTHONPATH"] = f"{command.checkout}{os.pathsep}{command.checkout / 'cli'}"
     began, cpu_before, peak = time.perf_counter(), _children_cpu(), 0
