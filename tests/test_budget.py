@@ -99,8 +99,19 @@ def test_a_row_that_cannot_fit_is_unchanged_and_counted(cli, tmp_path):
         "augment", source, "--task", "ner", "--method", "concat", "--max-length", 3, "--no-shuffle"
     )
     assert [row["tokens"] for row in result.rows] == [rows[0]["tokens"], ["c", "F", "d"]]
-    assert "cannot fit --max-length, and stand unchanged: 1" in result.err
+    assert "1 of 2 rows cannot fit --max-length, and stand unchanged." in result.err
     assert "cropped to fit --max-length: 1" in result.err
+
+
+def test_long_originals_are_said_to_be_kept_whole(cli, tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [ner_row("a b c F/B-P d e"), ner_row("G/B-P h")])
+    flags = ("--task", "ner", "--max-length", 3, "--keep-original")
+    result = cli("augment", source, "--method", "crop", *flags)
+    assert [len(row["tokens"]) for row in result.rows if len(row["tokens"]) > 3] == [6]
+    assert "1 of 4 rows are originals that exceed --max-length" in result.err
+    assert "cannot fit" not in result.err
+    never_cropped = cli("augment", source, "--method", "none", *flags).err
+    assert "1 of 4 rows cannot fit --max-length without a crop" in never_cropped
 
 
 def test_the_question_and_special_tokens_count(letters):

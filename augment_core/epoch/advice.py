@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from augment_core.base.errors import Message, Option
+from augment_core.base.errors import Message, Option, plural
+from augment_core.epoch.fitting import may_crop
 from augment_core.job.job import Job
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.synonyms import Synonyms
@@ -15,11 +16,33 @@ _MAX_LENGTH = Option("--max-length")
 
 def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
     """`counts` are those of the batches of all the job's epochs."""
+    warnings = _about_long_rows(job, counts)
     originals = len(job.corpus) * job.settings.epochs if job.settings.keep_original else 0
     made = counts["rows"] - originals
     if not job.recipe.is_baseline and counts["unchanged"] - originals > 0.7 * made > 0:
-        return [Message("Most rows are unchanged: ", _why_unchanged(job, counts), ".")]
-    return []
+        warnings.insert(0, Message("Most rows are unchanged: ", _why_unchanged(job, counts), "."))
+    return warnings
+
+
+def _about_long_rows(job: Job, counts: Counter[str]) -> list[str]:
+    warnings: list[str] = []
+    rows, originals = plural(counts["rows"], "row"), counts["long_originals"]
+    if made := counts["too_long"] - originals:
+        fate = ", and stand unchanged."
+        if not may_crop(job):
+            fate = " without a crop, which this recipe never makes. They stand unchanged."
+        warnings.append(Message(f"{made:,} of {rows} cannot fit ", _MAX_LENGTH, fate))
+    if originals:
+        warnings.append(
+            Message(
+                f"{originals:,} of {rows} are originals that exceed ",
+                _MAX_LENGTH,
+                ", since ",
+                Option("--keep-original"),
+                " writes them whole. The limit applies to the augmented rows.",
+            )
+        )
+    return warnings
 
 
 def _why_unchanged(job: Job, counts: Counter[str]) -> str:

@@ -15,7 +15,14 @@ from augment_core.corpus.store import Corpus
 from augment_core.epoch.chain import last_stage
 from augment_core.job.job import Job
 from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED
-from augment_core.rows.example import MODEL_WRITTEN, RISKY_PARTNER, TOO_LONG, TRIMMED, Example
+from augment_core.rows.example import (
+    LONG_ORIGINAL,
+    MODEL_WRITTEN,
+    RISKY_PARTNER,
+    TOO_LONG,
+    TRIMMED,
+    Example,
+)
 from augment_core.rows.rows import Rows
 from augment_core.tasks.spec import Columns, as_dicts
 
@@ -25,7 +32,12 @@ BATCH_ROWS = 1024
 _FEWEST_BATCH_ROWS = 8  # even of the longest rows, far below Arrow's 2 GB of text in one array
 _BATCH_BYTES = 4_000_000
 MOST_MADE_TOGETHER = 4  # batches
-_MARKS = {"risky_partners": RISKY_PARTNER, "trimmed": TRIMMED, "too_long": TOO_LONG}
+_MARKS = {
+    "risky_partners": RISKY_PARTNER,
+    "trimmed": TRIMMED,
+    "too_long": TOO_LONG,
+    "long_originals": LONG_ORIGINAL,
+}
 COUNTS = ("rows", "unchanged", *_MARKS)
 
 

@@ -9,6 +9,7 @@ from augment_core.epoch.joining import join_stage
 from augment_core.epoch.stage import Key, Stage
 from augment_core.job.job import Job, ReadyStep
 from augment_core.rows.draws import permutation, row_seeds
+from augment_core.rows.example import LONG_ORIGINAL, TOO_LONG
 from augment_core.rows.rows import Rows
 
 
@@ -64,6 +65,7 @@ def _with_originals(before: Stage, job: Job) -> Stage:
 
     def rows(numbers: Indices) -> Rows:
         plain = originals(job, positions[parents[numbers]])
+        plain = plain.marked(np.where(plain.marks & TOO_LONG, LONG_ORIGINAL, 0))
         made = np.flatnonzero(parents[numbers] >= count)
         if not len(made):
             return plain

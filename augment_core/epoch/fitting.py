@@ -21,11 +21,14 @@ Ranges = tuple[Indices, Indices]  # starts and ends
 Fits = Callable[[Indices, Ranges], Mask]
 
 
+def may_crop(job: Job) -> bool:
+    return not job.task.keeps_whole_text and not job.recipe.is_baseline
+
+
 def within_budget(before: Stage, job: Job, key: Key) -> Stage:
     """Crop what is still too long, unless the task or a baseline recipe forbids any change."""
     budget = job.budget
     assert budget
-    may_crop = not job.task.keeps_whole_text and not job.recipe.is_baseline
     seeds = row_seeds(len(before.positions), *key)
 
     def rows(numbers: Indices) -> Rows:
@@ -35,7 +38,7 @@ def within_budget(before: Stage, job: Job, key: Key) -> Stage:
             return given
         long_rows = given[too_long]
         result = originals(job, long_rows.positions)
-        if may_crop:
+        if may_crop(job):
             draws = BatchDraws(seeds[numbers[too_long]])
             result = result.replaced(*_cropped_to_fit(long_rows, draws, job))
         return given.replaced(too_long, result)

@@ -19,6 +19,7 @@ RISKY_PARTNER = 1
 TRIMMED = 2
 TOO_LONG = 4
 MODEL_WRITTEN = 8
+LONG_ORIGINAL = 16  # TOO_LONG, and one of those that --keep-original adds
 
 _SPACE = re.compile(r"\s*")
 

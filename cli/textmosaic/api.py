@@ -7,12 +7,13 @@ from typing import Any
 import pyarrow as pa
 
 from augment_core.base.declare import declared
+from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import Epoch, schema_of
 from augment_core.job.job import Job
 from augment_core.readers.options import ReadSettings
 from augment_core.splitting.parts import DEV_SIZE, held_out_sizes, make_split
 from augment_core.tasks.spec import Columns, as_dicts
-from textmosaic.calls import Recipe, naming_keywords, prepare_job, row_notices, warn, with_config
+from textmosaic.calls import Recipe, naming_keywords, prepare_job, warn, with_config
 from textmosaic.keywords import make_settings
 from textmosaic.notices import columns_not_carried, reading_notices
 from textmosaic.python_data import Data, as_inputs, is_from_datasets
@@ -38,7 +39,7 @@ def augment(
     with naming_keywords():
         job, notices = prepare_job(data, dict(options, task=task, method=method, epochs=epochs))
         rows = _as_rows(job, counts)
-    warn([*notices, *row_notices(job, counts)])
+    warn([*notices, *row_warnings(job, counts)])
     return rows
 
 
@@ -55,7 +56,7 @@ def augment_dataset(
     with naming_keywords():
         job, notices = prepare_job(data, dict(options, task=task, method=method, epochs=epochs))
         dataset = _as_dataset(job, counts, data)
-    warn([*notices, *row_notices(job, counts)])
+    warn([*notices, *row_warnings(job, counts)])
     return dataset
 
 

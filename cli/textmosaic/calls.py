@@ -2,14 +2,12 @@
 
 import os
 import warnings
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from augment_core.base.declare import declared
-from augment_core.base.errors import Message, Option, TextmosaicError, UsageError, plural, unknown
-from augment_core.epoch.advice import row_warnings
+from augment_core.base.errors import Option, TextmosaicError, UsageError, unknown
 from augment_core.job.job import Job, prepare
 from augment_core.methods import plugins
 from augment_core.readers.model import Report
@@ -96,13 +94,3 @@ def prepare_job(data: Data, keywords: Mapping[str, Any]) -> tuple[Job, list[str]
     with progress_bar("Asking the model") as bar:
         job = prepare(as_inputs(data), settings, report, progress=bar)
     return job, reading_notices(report)
-
-
-def row_notices(job: Job, counts: Counter[str]) -> list[str]:
-    notices = row_warnings(job, counts)
-    if counts["too_long"]:
-        rows = f"{counts['too_long']:,} of {plural(counts['rows'], 'row')}"
-        notices.append(
-            Message(f"{rows} cannot fit ", Option("--max-length"), ", and stand unchanged.")
-        )
-    return notices

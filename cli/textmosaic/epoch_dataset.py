@@ -8,9 +8,10 @@ from multiprocessing.context import get_spawning_popen
 from typing import Any
 
 from augment_core.base.errors import UsageError
+from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import Epoch
 from textmosaic.api import Row
-from textmosaic.calls import Recipe, naming_keywords, prepare_job, row_notices, warn
+from textmosaic.calls import Recipe, naming_keywords, prepare_job, warn
 from textmosaic.python_data import Data
 
 _ROWS_CHECKED = 10_000  # of epoch 0, for the warnings that `augment` gives about all its rows
@@ -47,7 +48,7 @@ class EpochDataset:
             )
             batches = self._current().batches(0, _ROWS_CHECKED)
             counts: Counter[str] = sum((batch.counts for batch in batches), Counter())
-        warn([*notices, *row_notices(self._job, counts)])
+        warn([*notices, *row_warnings(self._job, counts)])
 
     @property
     def epoch(self) -> int:

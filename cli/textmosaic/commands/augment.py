@@ -13,7 +13,7 @@ from augment_core.text.language import promise_no_trained_pipeline
 from textmosaic import options as shared
 from textmosaic import writing
 from textmosaic.options import option
-from textmosaic.terminal import progress_bar, say_json, tell_notices, tell_warning
+from textmosaic.terminal import progress_bar, say_json, tell_notices
 
 EXAMPLES = """
 textmosaic augment train.json --task qa --method mosaic --epochs 10 -o out/
@@ -83,5 +83,3 @@ def _tell_summary(job: Job, outcome: Outcome, report: Report, output: Output) ->
         f"Unchanged rows: {counts['unchanged']:,}",
         *(f"{what}: {counts[name]:,}" for name, what in _DETAILS.items() if counts[name]),
     )
-    if count := counts["too_long"]:
-        tell_warning(f"  Rows that cannot fit --max-length, and stand unchanged: {count:,}")
