@@ -6,8 +6,7 @@ import random
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from augment_core.resources.token_counts import TokenCounter
-from augment_core.resources.tokenizer import load_tokenizer
+from augment_core.resources.tokenizer import TokenCounter, load_tokenizer
 from checks import check_rows, recipes
 from generated import PIECES
 from support import (

@@ -11,8 +11,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Record, Report
 from augment_core.resources.protection import WordFinder
 from augment_core.resources.splitter import load_splitter
-from augment_core.resources.token_counts import TokenCounter
-from augment_core.resources.tokenizer import load_tokenizer
+from augment_core.resources.tokenizer import TokenCounter, load_tokenizer
 from augment_core.rows.example import Example, covered
 from augment_core.settings import Settings
 from augment_core.text.units import Text

@@ -9,8 +9,7 @@ import numpy as np
 from augment_core.base.ragged import Indices, Ragged
 from augment_core.resources.spec import Supplies
 from augment_core.resources.text_table import TextTable
-from augment_core.resources.token_counts import TokenCounter
-from augment_core.resources.tokenizer import Tokenizer
+from augment_core.resources.tokenizer import TokenCounter, Tokenizer
 from augment_core.resources.words import Words
 from augment_core.rows.example import Example
 from augment_core.rows.plan import Plans
