@@ -7,14 +7,16 @@ English replies are checked for a change of speaker as well.
 
 import re
 from collections.abc import Collection, Mapping
+from unicodedata import category, normalize
 
-from augment_core.resources.written.checks import RejectedError, folded
+from augment_core.resources.written.checks import RejectedError
+from augment_core.text.words import has_unspaced
 
 _LEAST_SHARED = 0.15  # of the topic words of both texts
-_LEAST_OF_FRAME = 0.5
+_LEAST_OF_ALL_WORDS = 0.5
 _MOST_IN_SHORT_TEXT = 3  # topic words
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
-_STEM = 5  # letters
+_STEM = 5  # letters; in any language, words that begin alike are taken for forms of one word
 
 _ABOUT_THE_TASK = re.compile(
     r"(?i)\bas an ai\b|\blanguage model\b|\b(?:rewrit|rephras|paraphras)|\bkeep:"
@@ -23,8 +25,8 @@ _ABOUT_THE_TASK = re.compile(
 _APOLOGY = re.compile(r"(?i)\bsorry\b|\bapolog|\bi(?:['’]m| am) afraid\b|\bregret\b")
 _I_CANNOT = (
     r"\b(?:i|we) ?(?:['’]m|['’]d|['’]re|am|are)? (?:\w+ )?"
-    r"(?:ca ?n['’]?t|can ?not|wo ?n['’]t|will not|unable|not (?:able|allowed|going)|rather not"
-    r"|decline|refuse|do(?: ?n['’]t| not) have the ability)\b"
+    r"(?:ca ?n['’]?t|can ?not|wo ?n['’]t|will not|unable|not (?:able|allowed|going)"
+    r"|(?:rather|prefer) not|decline|refuse|do(?: ?n['’]t| not) have (?:the ability|access))\b"
 )
 _INABILITY = re.compile(rf"(?i){_I_CANNOT}(?: to)? ?(?P<verb>\w*)")
 _DECLINING = re.compile(
@@ -62,33 +64,32 @@ class Relevance:
 
     def _is_about(self, text: str, source: str) -> bool:
         theirs, ours = self._topic(text), self._topic(source)
-        if self.share(text, source) >= _LEAST_SHARED:
+        shared = self._echoed(ours, theirs) + self._echoed(theirs, ours)
+        if shared and shared >= _LEAST_SHARED * (len(ours) + len(theirs)):
             return True
-        # "I can't log in" and "I can't sign in" have no topic word in common, and little else
-        # to go by. Only in English could a refusal with the same frame be told from them.
+        # "I can't log in" and "I can't sign in" share no topic word, but most of their others.
+        # Only in English can a refusal that does the same be told by its speaker.
         if len(ours) > _MOST_IN_SHORT_TEXT or (ours and not (theirs and self._synonyms)):
             return False
-        frame = set(folded(source)) - ours
-        return len(frame.intersection(folded(text))) >= _LEAST_OF_FRAME * len(frame) > 0
-
-    def share(self, text: str, source: str) -> float:
-        theirs, ours = self._topic(text), self._topic(source)
-        shared = self._echoed(ours, theirs) + self._echoed(theirs, ours)
-        return shared / max(1, len(ours) + len(theirs))
+        theirs, ours = _words(text), _words(source)
+        return 2 * len(ours & theirs) >= _LEAST_OF_ALL_WORDS * (len(ours) + len(theirs))
 
     def _topic(self, text: str) -> set[str]:
-        words = set(folded(text)) - self._stop_words
+        words = _words(text) - self._stop_words
         return {word for word in words if _stem(word) not in self._small_talk}
 
     def _echoed(self, words: set[str], others: set[str]) -> int:
         """How many of the words are among the others, in any inflection or as a synonym."""
-        stems, meanings = set(map(_stem, others)), set().union(*map(self._meanings, others))
-        return sum(1 for word in words if _stem(word) in meanings or self._meanings(word) & stems)
+        stems, bare = set(map(_stem, others)), set(map(_bare, others))
+        meanings = {synonym for other in others for synonym in self._synonyms_of(other)}
+        return sum(
+            _stem(word) in stems or _bare(word) in meanings or bool(self._synonyms_of(word) & bare)
+            for word in words
+        )
 
-    def _meanings(self, word: str) -> set[str]:
-        bare = _ENDING.sub("", word)
-        listed = (self._synonyms.get(form, word) for form in (word, bare, f"{bare}e"))
-        return {_stem(word), *(_stem(other) for some in listed for other in some.split("\t"))}
+    def _synonyms_of(self, word: str) -> set[str]:
+        listed = (self._synonyms.get(form, word) for form in (word, _bare(word), f"{_bare(word)}e"))
+        return {_bare(synonym) for some in listed for synonym in some.split("\t")}
 
 
 def _changes_speaker(text: str, source: str) -> bool:
@@ -99,12 +100,29 @@ def _changes_speaker(text: str, source: str) -> bool:
         return True
     if _INABILITY.search(source) or not (inability := _INABILITY.search(text)):
         return False
-    return _stem(inability["verb"].lower()) not in map(_stem, folded(source))
+    return _stem(inability["verb"].lower()) not in map(_stem, _words(source))
 
 
 def _is_new(pattern: re.Pattern[str], text: str, source: str) -> bool:
     return bool(pattern.search(text)) and not pattern.search(source)
 
 
+def _words(text: str) -> set[str]:
+    """In a script without spaces, short runs of characters stand for the words."""
+    letters = (char if category(char)[0] in "LMN" else " " for char in normalize("NFC", text))
+    words: set[str] = set()
+    for run in "".join(letters).casefold().split():
+        if not has_unspaced(run):
+            words.add(run)
+        else:
+            size = 2 if max(run) >= "\u2e80" else 4  # Chinese and Japanese say more in a character
+            words.update(run[at : at + size] for at in range(max(1, len(run) - size + 1)))
+    return words
+
+
+def _bare(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
 def _stem(word: str) -> str:
-    return _ENDING.sub("", word)[:_STEM]
+    return _bare(word)[:_STEM]
