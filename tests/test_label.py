@@ -13,10 +13,10 @@ import pytest
 import textmosaic
 from augment_core.models.saved import SavedModel
 from augment_core.writers import FORMATS
-from support import COMMAND, ROOT, files_in, read_jsonl, run_process, write_jsonl
+from support import COMMAND, ROOT, SAMPLES, files_in, read_jsonl, run_process, write_jsonl
 from test_docs import blocks, checkout, run_commands  # noqa: F401
 from test_faults import OWN_NETWORK, can_unshare, shards_in, start, wait_until
-from trials import trial_models  # noqa: F401
+from trials import FILES, trial, trial_models  # noqa: F401
 
 pytestmark = pytest.mark.skipif(
     not importlib.util.find_spec("torch"), reason="needs the train extra"
@@ -54,6 +54,19 @@ def test_a_saved_model_labels_rightly_and_its_rows_go_on(task, cli, convert, tmp
     augmented = cli("augment", out, "--task", task, "--method", "typo")
     assert all(row["model_labelled"] for row in augmented.rows)
     assert "left out" not in augmented.err
+
+
+@pytest.mark.parametrize("task", FILES)
+def test_its_rows_score_what_the_trial_scored(task, trial, cli, tmp_path):  # noqa: F811
+    data, model, out = SAMPLES / FILES[task], tmp_path / "best", tmp_path / "out.jsonl"
+    flags = ("--compare", "none", "--seeds", 1, "--epochs", 30, "--learning-rate", 0.01)
+    _, [run] = trial(task, *flags, "--precision", "auto", "--save-model", model)
+    assert cli("label", data, "--model", model, "-o", out).code == 0
+    ours, trials = (
+        cli("score", data, path, "--task", task, "--json").json["scores"]
+        for path in (out, run["folder"] / "eval-predictions.json")
+    )
+    assert ours == trials and any(ours.values())
 
 
 def test_spans_point_into_the_users_own_text_however_long(cli, tmp_path):
@@ -142,6 +155,7 @@ def test_least_sure_takes_doubtful_texts_and_no_near_copies(cli, tmp_path):
         ("Bo left\n", ("--format", "conll"), 2, "--task ner"),
         ("Bo left\n", ("-o", "taken.jsonl"), 1, "--overwrite"),
         ("Bo left\n", ("-o", "taken.jsonl", "--least-sure", 1), 1, "--overwrite"),
+        ("Bo left\n", (".", "-o", "out/"), 2, "inside the input"),
         ("Bo left\n", ("-o", "model/config.json", "--overwrite"), 1, "is an input"),
     ],
 )
@@ -162,6 +176,7 @@ def test_a_folder_is_not_taken_for_another_runs(cli, tmp_path):
     command = ("label", data, "--model", CLASSIFIER, "-o", tmp_path)
     assert cli(*command).code == 0
     assert cli(*command, "--json").json["reused_shards"] == 1
+    assert "a run of label" in cli(*command, "--config", tmp_path / "manifest.json").err
     assert "--overwrite" in cli(*command, "--min-confidence", 0.5).err
     augment = (
         "augment",
@@ -186,6 +201,8 @@ def test_python_labels_texts_and_never_opens_them(tmp_path):
         assert textmosaic.label([str(path)], model=CLASSIFIER)[0]["text"] == str(path)
     with pytest.warns(textmosaic.TextmosaicWarning, match="3 texts below min_confidence=1"):
         assert textmosaic.label(path, model=CLASSIFIER, min_confidence=1) == []
+    with pytest.raises(textmosaic.UsageError, match="put it in a list"):
+        textmosaic.label("Bo left", model=CLASSIFIER)
     with pytest.raises(textmosaic.UsageError, match="`least_sure` takes"):
         textmosaic.label(path, model=CLASSIFIER, least_sure="many")
 
@@ -225,6 +242,13 @@ def test_a_killed_run_resumes_with_other_workers(long_run, cli, tmp_path):
     resumed = run_process(*long_run, "-o", tmp_path, "--workers", 2, "--json")
     assert 0 < resumed.json["reused_shards"] < resumed.json["shards"]
     assert rows_in(tmp_path) == cli(*long_run).rows
+
+
+def test_workers_that_share_one_shard_write_the_same_bytes(long_run, cli, tmp_path):
+    command = (*long_run[:4], "--shard-size", 6000)
+    assert run_process(*command, "--workers", 2, "-o", tmp_path / "two").code == 0
+    assert cli(*command, "-o", tmp_path / "one").code == 0
+    assert files_in(tmp_path / "two") == files_in(tmp_path / "one")
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="needs the ray extra")

@@ -54,7 +54,7 @@ def set_aside(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Te
             kept_types = _widened(kept_types, block)
     blocks = writer.finish()
     if options.on_error == "fail" or first is None:
-        raise_problems(report, can_skip=first is not None)
+        raise_problems(report, can_skip=first is not None, has_labels=False)
     if first is None:
         names = ", ".join(file.name for file in report.files)
         raise DataError(f"No text to label in {names}.")

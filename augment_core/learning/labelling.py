@@ -81,7 +81,7 @@ class Labelling:
         recorded = request.settings.recorded_values()
         return {
             **{name: recorded[name] for name in declared(ReadSettings) if name in recorded},
-            "method": None,  # which tells its folder from every one that `augment` writes
+            "method": "model-labelled",  # which tells its folder from any that `augment` writes
             "model": self._model_name,
             "model_version": self._model.identity,
             "lang": self.lang,

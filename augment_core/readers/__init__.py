@@ -65,7 +65,7 @@ def read_records(
         _sum_up(file, options, report)
 
 
-def raise_problems(report: Report, *, can_skip: bool = True) -> None:
+def raise_problems(report: Report, *, can_skip: bool = True, has_labels: bool = True) -> None:
     """Stop with the first bad records, how many more there are, and what to try."""
     if not report.problems:
         return
@@ -77,8 +77,10 @@ def raise_problems(report: Report, *, can_skip: bool = True) -> None:
     hints = hints_in(problem.hint for problem in report.problems)
     if can_skip:
         hints.append(Message(Option("--on-error", "skip"), " leaves bad records out"))
-    hints.append("textmosaic validate counts them by cause")
-    raise DataError("\n".join(lines), "\nTry: ", Message("; ").join(hints), ".")
+    if has_labels:
+        hints.append("textmosaic validate counts them by cause")
+    advice = Message("\nTry: ", Message("; ").join(hints), ".") if hints else ""
+    raise DataError("\n".join(lines), advice)
 
 
 def hints_in(hints: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from augment_core.base.errors import choose
+from augment_core.base.errors import UsageError, choose, excerpt
 from augment_core.learning.labelling import Request, prepare_labelling
 from augment_core.models.saved import open_model
 from augment_core.readers.model import Report
@@ -54,6 +54,8 @@ def label(
 
 def as_texts(data: Any, report: Report) -> list[Any]:
     """As inputs. A text is never opened as a file, whatever it spells."""
+    if isinstance(data, str) and " " in data and not os.path.exists(data):  # noqa: PTH110
+        raise UsageError(f"There is no file {excerpt(data)}. If it is a text, put it in a list.")
     if not isinstance(data, list | tuple) or not all(isinstance(item, str) for item in data):
         return as_inputs(data)
     if data and all(map(os.path.isfile, data)):

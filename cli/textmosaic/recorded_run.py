@@ -54,6 +54,8 @@ class RecordedRun:
             ) from None
         if is_newer:
             raise DataError(f"{path} was written by a newer textmosaic. Upgrade to repeat its run.")
+        if "model" in self._settings:
+            raise UsageError(f"{path} records a run of label. To repeat it, run its command again.")
 
     def settings(self, given: Collection[str], keys: Collection[str]) -> dict[str, Any]:
         """Those that differ from the defaults and that the user has not `given`.

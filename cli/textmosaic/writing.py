@@ -95,7 +95,8 @@ def tell_what_was_read(report: Report, used: int, output: Output, scheme: str = 
     )
     for left, what in ((report.problems, "bad record"), (report.unusable, "unusable record")):
         if left:
-            tell_warning(f"  Skipped {plural(len(left), what)}, such as {left[0]}.{saved}")
+            first = str(left[0]).removesuffix(".")
+            tell_warning(f"  Skipped {plural(len(left), what)}, such as {first}.{saved}")
     if report.repaired:
         tell_warning(f"  Repaired {plural(report.repaired, 'offset')}.")
     # The readers have a notice of their own for a column that points at spans or positions.

@@ -1,10 +1,11 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
 from augment_core.base.errors import Option, UsageError, plural
 from augment_core.learning.labelling import LEAST_SURE, prepare_labelling
-from augment_core.output.destination import plan_output
+from augment_core.output.destination import Output, plan_output
 from augment_core.output.signature import input_counts
 from augment_core.output.write import write_rows
 from augment_core.readers.model import Report
@@ -89,6 +90,7 @@ def label(
         ray=ray,
     )
     writing.check_flags(target, workers, as_json=as_json)
+    _refuse_folder_among_texts(target, given)
     with progress_bar("Texts", hidden=writing.is_on_screen(target)) as bar:
         source = prepare_labelling(given, request, report, bar)
         outcome = write_rows(source, given, target, report, bar)
@@ -100,3 +102,16 @@ def label(
     else:
         writing.tell_what_was_read(report, source.examples, target)
         writing.tell_what_was_written(plural(counts["rows"], "model-labelled row"), outcome, target)
+
+
+def _refuse_folder_among_texts(output: Output, inputs: list[str]) -> None:
+    """Its files would count as inputs, which are never replaced, so the run could not resume."""
+    for name in inputs:
+        if (
+            output.path
+            and output.is_folder
+            and Path(name).resolve() in output.path.resolve().parents
+        ):
+            raise UsageError(
+                f"{output.path} is inside the input {name}. Choose another ", Option("-o"), "."
+            )
