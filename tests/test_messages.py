@@ -1,9 +1,12 @@
+import ast
 import pickle
+import re
 from pathlib import Path
 
 import pytest
 
 from augment_core.base.errors import DataError, Message, Option, UsageError, choose, require
+from support import ROOT
 from textmosaic.keywords import in_keywords
 
 
@@ -45,3 +48,36 @@ def test_the_helpers_take_options():
         require("no_such_module", "paint", Option("--hue"))
     assert in_keywords(unknown.value.message).startswith("Unknown `hue` 'rod'.")
     assert in_keywords(missing.value.message).startswith("`hue` needs")
+
+
+def texts_in(node):
+    """The string literals, less docstrings and the help of settings."""
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return
+    if isinstance(node, ast.Call) and ast.unparse(node.func) in ("setting", "re.compile"):
+        return
+    if isinstance(node, ast.JoinedStr):
+        yield "".join(part.value if isinstance(part, ast.Constant) else "x" for part in node.values)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from texts_in(child)
+
+
+def flags_in_sentences(source):
+    """A command to type, in backticks, may have flags. So may a string that is only a flag."""
+    sentences = (re.sub(r"(?s)`+.*?`+", "", text) for text in texts_in(ast.parse(source)))
+    return [
+        text for text in sentences if " " in text and re.search(r"(?<![^\s(])(--\w|-o\b)", text)
+    ]
+
+
+def test_the_core_names_no_flag_as_plain_text():
+    assert flags_in_sentences('f("Give --lang."); f(f"{a}: --{b}"); f(Option("--lang"))') == [
+        "Give --lang.",
+        "x: --x",
+    ]
+    sources = {path: path.read_text("utf-8") for path in (ROOT / "augment_core").rglob("*.py")}
+    found = {path: flags_in_sentences(source) for path, source in sources.items()}
+    assert {path: texts for path, texts in found.items() if texts} == {}

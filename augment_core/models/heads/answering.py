@@ -114,7 +114,7 @@ class AnsweringHead(TunedHead):
         if tokenizers.__version__ in _DROP_WINDOWS:
             raise RunError(
                 f"tokenizers {tokenizers.__version__} drops the later windows of a long context. "
-                "Run: pip install --upgrade tokenizers"
+                "Run `pip install --upgrade tokenizers`."
             )
         window = self.spec.window
         heads = self.tokenizer(
