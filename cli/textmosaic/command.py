@@ -36,8 +36,8 @@ class Command(TyperCommand):
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         module = module_of(str(self.name))
-        first_flags = getattr(module, "FIRST_FLAGS", ("--task", "--model", "--output"))
-        formatter.write(command_help(self, module.EXAMPLES, first_flags, whole=ctx.meta["whole"]))
+        whole = ctx.meta["whole"]
+        formatter.write(command_help(self, module.EXAMPLES, module.FIRST_FLAGS, whole=whole))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.meta["whole"] = "-h" not in args

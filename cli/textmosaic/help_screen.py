@@ -15,14 +15,15 @@ _FLAG_WIDTH = 23
 GENERAL = "General"
 _OWN = "More options"
 _JOB = """\
-textmosaic validate few.conll --task ner
-textmosaic preview few.conll --task ner --method mosaic
-textmosaic augment few.conll --task ner --method mosaic --epochs 10 -o out/"""
+textmosaic augment few.conll --task ner --method mosaic -o more.conll
+textmosaic train few.conll --task ner --unlabelled notes/ -o tagger/
+textmosaic label notes/ --model tagger/ -o labelled.jsonl
+textmosaic score gold.conll labelled.jsonl --task ner"""
 
 
 def program_help(summary: str, commands: Mapping[str, Any]) -> str:
     lines = [f"{_bold('Usage:')} textmosaic COMMAND [OPTIONS]", "", *_wrapped(summary), ""]
-    lines += [_bold("Example:"), *_examples(_JOB.splitlines()), "", _bold("Commands:")]
+    lines += [_bold("Examples:"), *_examples(_JOB.splitlines()), "", _bold("Commands:")]
     for name, command in commands.items():
         lines += _entry(name, command.help.partition("\n")[0], 12)
     lines += ["", "textmosaic COMMAND --help explains a command. --version prints the version."]
@@ -36,7 +37,7 @@ def command_help(command: Any, examples: str, first_flags: Collection[str], *, w
     flags = [one for one in command.params if one not in inputs]
     first = [one for one in flags if one.required]
     first += [one for name in first_flags for one in flags if name in one.opts and not one.required]
-    example, *more = [line for line in examples.splitlines() if line and not line.endswith(":")]
+    example, *more = examples.strip().splitlines()
 
     def entries(parameters: Iterable[Any]) -> Iterator[str]:
         for one in parameters:

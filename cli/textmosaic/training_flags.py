@@ -12,7 +12,7 @@ from augment_core.tasks import TASKS
 from textmosaic.options import option
 
 _PANEL = "Training (the defaults follow the task and the model)"
-_MODELS = "; ".join(f"{name}: {task.defaults.converged.model}" for name, task in TASKS.items())
+_MODELS = ", ".join(f"{task.defaults.converged.model} for {name}" for name, task in TASKS.items())
 
 Unlabelled = Annotated[
     list[str] | None,
@@ -25,8 +25,10 @@ def _flag(kind: Any, text: str, metavar: str = "N") -> Any:
 
 
 _FLAGS = {
-    "model": _flag(str, f"A Hub name or a folder. Defaults: {_MODELS}.", "NAME"),
-    "describe": _flag(list[str], "A class or an entity type in plain words.", "LABEL=WORDS"),
+    "model": _flag(str, f"The checkpoint to start from. Default: {_MODELS}.", "NAME"),
+    "describe": _flag(
+        list[str], "Say in plain words what a class or an entity type means.", "LABEL=WORDS"
+    ),
     "head": _flag(str, "For ner, asking or tagging. For classes, frozen or classifying.", "NAME"),
     "schedule": _flag(str, "converged (the default), or paper for the papers' training.", "NAME"),
     "epochs": _flag(int, "Passes over the training data."),

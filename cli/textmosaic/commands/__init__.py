@@ -8,16 +8,9 @@ import importlib
 from types import ModuleType
 
 COMMANDS = (
-    "train",
-    "label",
-    "split",
-    "augment",
-    "preview",
-    "validate",
-    "methods",
-    "score",
-    "ensemble",
-    "trial",
+    *("validate", "split"),
+    *("augment", "preview", "methods", "trial"),
+    *("train", "label", "score", "ensemble"),
 )
 
 
