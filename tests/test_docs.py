@@ -84,7 +84,7 @@ def test_the_page_on_plugins_runs(cli, checkout, capfd):
 
 def test_the_python_page_runs(checkout, datasets, capsys):
     for code in blocks("python.md", "python"):
-        if "transformers" not in code:  # those are for test_trainer.py
+        if not re.search(r"\.(train|trial)\(", code):  # see below, and test_trainer.py
             exec(code, {})
     assert "\n32 2\n" in capsys.readouterr().out
 
@@ -96,6 +96,15 @@ def tiny_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     build_tiny_models(folder)
     return folder / "bert"
+
+
+def test_the_python_page_trains_labels_and_scores(checkout, tiny_model, capsys):
+    code = "".join(blocks("python.md", "python")[1:3])
+    code = re.sub(r"(output|compare)=", rf"model={str(tiny_model)!r}, epochs=1, \1=", code)
+    exec(code.replace("compare=", "seeds=1, workers=1, compare="), scope := {})
+    assert scope["row"]["label"] in {row["label"] for row in scope["sets"]["train"]}
+    assert scope["result"]["best"] in ("none", "eda")
+    assert "accuracy" in capsys.readouterr().out
 
 
 def walk_through(cli, number, model=""):

@@ -44,7 +44,7 @@ def train(code):
 
 
 def epochs_of(seen, tokenizer):
-    """For each row that was trained on, the epochs of the NER recipe that hold it."""
+    """For each row that was trained on, the epochs of the token recipe that hold it."""
     epochs = {}
     for row in augment(SAMPLES / "ner.conll", task="ner", method="mosaic", epochs=3):
         ids = tokenizer(row["tokens"], is_split_into_words=True)["input_ids"]
@@ -53,13 +53,13 @@ def epochs_of(seen, tokenizer):
 
 
 def test_each_pass_is_a_fresh_epoch(recipe):
-    seen, scope = train(recipe("NER"))
+    seen, scope = train(recipe("NER over tokens"))
     assert epochs_of(seen, scope["tokenizer"]) == [{0}] * 16 + [{1}] * 16 + [{2}] * 16
 
 
 @pytest.mark.parametrize("step", [2, 3], ids=["between epochs", "in the middle of one"])
 def test_a_resumed_run_trains_on_what_the_whole_run_did(step, recipe):
-    code = recipe("NER").replace("dataloader_num_workers=2", "save_steps=1")
+    code = recipe("NER over tokens").replace("dataloader_num_workers=2", "save_steps=1")
     whole, _ = train(code)
     resumed, scope = train(code.replace(".train()", f".train('model/checkpoint-{step}')"))
     expected = [{0}] * 16 + [{1}] * 16 + [{2}] * 16
@@ -72,7 +72,7 @@ def test_two_processes_share_each_fresh_epoch(recipe, model, tmp_path):
     import transformers
 
     script = tmp_path / "train.py"
-    script.write_text(recipe("NER").replace("dataloader_num_workers=2", "use_cpu=True"))
+    script.write_text(recipe("NER over tokens").replace("dataloader_num_workers=2", "use_cpu=True"))
     # torch's own store would listen on every interface, so the test serves one on loopback.
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
@@ -104,6 +104,29 @@ def test_two_processes_share_each_fresh_epoch(recipe, model, tmp_path):
     for seen in (first, second):
         assert epochs_of(seen, tokenizer) == [{0}] * 8 + [{1}] * 8 + [{2}] * 8
     assert not [row for row in first if row in second]
+
+
+def test_the_span_recipe_tags_each_entitys_tokens(recipe):
+    seen, scope = train(recipe("NER over character spans"))
+    tokenizer, tags = scope["tokenizer"], scope["tags"]
+    trained = []
+    for row in seen:
+        entities = []
+        for token, label in zip(row["input_ids"][1:-1], row["labels"][1:-1], strict=True):
+            if tags[label].startswith("B-"):
+                entities.append((tags[label][2:], []))
+            if tags[label] != "O":
+                entities[-1][1].append(token)
+        trained.append(entities)
+    expected = [
+        [
+            (span["label"], tokenizer.encode(row["text"][span["start"] : span["end"]])[1:-1])
+            for span in row["spans"]
+        ]
+        for row in augment(SAMPLES / "ner_doccano.jsonl", task="ner", method="mosaic", epochs=3)
+    ]
+    for start in (0, 16, 32):
+        assert sorted(trained[start : start + 16]) == sorted(expected[start : start + 16])
 
 
 def test_the_qa_recipe_points_at_each_answer(recipe, model):
