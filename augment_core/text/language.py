@@ -4,7 +4,7 @@ import importlib
 import sys
 from functools import cache
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from augment_core.base.errors import Option, UsageError
 
@@ -44,7 +44,6 @@ def import_spacy() -> ModuleType:
 def load_pipeline(lang: str, model: str | None = None) -> "Language":
     """A trained pipeline, or else the language's tokenizer with the rule-based sentencizer."""
     spacy = import_spacy()
-    nlp: Language
     if model is not None:
         try:
             nlp = spacy.load(model)
@@ -57,7 +56,7 @@ def load_pipeline(lang: str, model: str | None = None) -> "Language":
             raise UsageError(
                 Option("--spacy-model", model), " has no component that finds sentences."
             )
-        return nlp
+        return cast("Language", nlp)
     try:
         nlp = spacy.blank(lang)
     except (ImportError, AttributeError) as error:
@@ -71,7 +70,7 @@ def load_pipeline(lang: str, model: str | None = None) -> "Language":
             ) from error
         raise _no_language(lang) from error
     nlp.add_pipe("sentencizer")
-    return nlp
+    return cast("Language", nlp)
 
 
 def stop_words(lang: str) -> set[str]:
