@@ -1,7 +1,10 @@
 """Times textmosaic beside a rival script, a plain copy, other libraries and earlier releases.
 
 Each part prints a table. The parts are whole, recipes, peers (needs nlpaug and augmenty), growth
-and scale (writes 10 GB). docs/speed.md has the results.
+and scale (writes 10 GB). It needs Linux and the extra `dev`. For docs/speed.md:
+
+    python benchmarks/speed.py whole recipes peers --write --qa squad_dev.jsonl.gz
+        --ner conll2003/train.txt --classification banking77/train.csv
 """
 
 import argparse
@@ -131,7 +134,7 @@ def whole(bench: Bench) -> Table:
 def recipes(bench: Bench) -> Table:
     sources = {"qa": bench.questions(min(10_000, bench.given.questions))}
     sources |= {task: bench.examples(task) for task in ("ner", "classification")}
-    yield "Task", "Recipe", "CPU time for a row"
+    yield "Recipe", "CPU time per row"
     for task, recipe, epochs in (
         ("qa", "masking", EPOCHS),
         ("qa", "eda", EPOCHS),
@@ -145,7 +148,7 @@ def recipes(bench: Bench) -> Table:
         command = bench.ours(sources[task], recipe, task, epochs)
         cost = run(command, bench.out)
         rows = epochs * len(sources[task].read_bytes().splitlines())
-        yield task, f"`{recipe}`", f"{cost.cpu_seconds / rows * 1e6:.0f} µs"
+        yield f"{task}, `{recipe}`", f"{cost.cpu_seconds / rows * 1e6:.0f} µs"
         bench.beside_earlier(f"{task}, {recipe}", command, cost)
 
 
@@ -230,7 +233,9 @@ def _put_in_page(name: str, text: str) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (whole, recipes, peers, growth, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("parts", nargs="*", default=["whole"])
     parser.add_argument("--qa", type=Path, default=SAMPLES / "qa_flat.jsonl")
     parser.add_argument("--ner", type=Path, default=SAMPLES / "ner.conll", help="in IOB2")
