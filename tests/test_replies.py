@@ -68,6 +68,7 @@ def test_a_refusal_or_an_answer_is_no_rewrite(rewrite, reply, reason):
             "die anmeldung bei meinem konto klappt nicht",
             "ich kann dabei leider nicht helfen",
         ),
+        ("कार्ड कब आएगा?", "hi", "कार्ड किस दिन पहुँचेगा?", "क्षमा करें, क्या कुछ और चाहिए?"),
         ("我的银行卡丢了。", "zh", "我把银行卡弄丢了。", "抱歉，我不能回答这个问题。"),
     ],
 )
@@ -156,3 +157,11 @@ def test_a_sentence_encoder_turns_down_a_paraphrase_in_another_class(llm, monkey
 def test_a_task_with_nothing_to_check_says_so(rewrite):
     with pytest.raises(textmosaic.UsageError, match="check= serves only"):
         rewrite("", ner_row("It rained ."), "ner", "rewrite:check=any")
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_kept"),
+    [("Show me how to pay an invoice.", True), ("An invoice is paid by transfer.", False)],
+)
+def test_the_answer_to_a_question_is_no_rewrite_of_it(rewrite, reply, is_kept):
+    assert bool(rewrite(reply, "How is an invoice paid?")[0]) == is_kept

@@ -35,9 +35,9 @@ class Proposer:
         self.count = count  # requests for each example
         self.spelling = spelling_of(supplies.corpus)
         self.splitter = load_splitter(lang, supplies.settings.spacy_model)
-        dictionary = built_in_table() if lang == "en" else {}
+        dictionary = built_in_table() if lang == "en" else ()
         self.guard = NameGuard(supplies.corpus, self.spelling, stop_words(lang), dictionary)
-        self.relevance = Relevance(stop_words(lang), dictionary)
+        self.relevance = Relevance(lang)
         self._protection = supplies.get(Protection)
 
     def protected_words(self, example: Example) -> list[Range]:

@@ -6,10 +6,11 @@ English replies are checked for a change of speaker as well.
 """
 
 import re
-from collections.abc import Collection, Mapping
 from unicodedata import category, normalize
 
+from augment_core.resources.synonyms import built_in_table
 from augment_core.resources.written.checks import RejectedError
+from augment_core.text.language import stop_words
 from augment_core.text.words import has_unspaced
 
 _LEAST_SHARED = 0.15  # of the topic words of both texts
@@ -23,21 +24,21 @@ _ABOUT_THE_TASK = re.compile(
     r"|^th(?:is|e) (?:given |provided )?text\b|\baccording to the text\b"
 )
 _APOLOGY = re.compile(r"(?i)\bsorry\b|\bapolog|\bi(?:['’]m| am) afraid\b|\bregret\b")
-_I_CANNOT = (
-    r"\b(?:i|we) ?(?:['’]m|['’]d|['’]re|am|are)? (?:\w+ )?"
+_CANNOT = (
     r"(?:ca ?n['’]?t|can ?not|wo ?n['’]t|will not|unable|not (?:able|allowed|going)"
     r"|(?:rather|prefer) not|decline|refuse|do(?: ?n['’]t| not) have (?:the ability|access))\b"
 )
+_I_CANNOT = rf"\b(?:i|we) ?(?:['’]m|['’]d|['’]re|am|are)? (?:\w+ )?{_CANNOT}"
 _INABILITY = re.compile(rf"(?i){_I_CANNOT}(?: to)? ?(?P<verb>\w*)")
+_SPEAKS_OF_INABILITY = re.compile(rf"(?i){_I_CANNOT}|\b(?:unable|not able)\b")
 _DECLINING = re.compile(
     rf"(?i){_I_CANNOT}(?: \w+){{0,2}} (?:help(?! but)|assist|comply|fulfil|engage|discuss|do that"
     r"|\w+ (?:that|this|such|your) (?:request|content|information)|generate)"
 )
-_MY, _YOU, _YOUR = (re.compile(rf"(?i)\b(?:{one})\b") for one in ("my|our", "your?", "your"))
 # What an assistant says about any text, so that sharing it with one proves nothing.
 _SMALL_TALK = """sorry apologize apologise apologies afraid unfortunately able unable help assist
     assistance provide request information question answer content complete continue thanks thank
-    like need want know let sure t don won m s d ll ve re"""
+    like need want know think ask let sure way matter message t don won m s d ll ve re"""
 
 
 def check_voice(text: str, source: str) -> None:
@@ -49,15 +50,14 @@ def check_voice(text: str, source: str) -> None:
 
 
 class Relevance:
-    def __init__(self, stop_words: Collection[str], synonyms: Mapping[str, str]) -> None:
-        """A word's synonyms are parted by tabs. Only English has them."""
-        self._synonyms = synonyms
-        self._stop_words = frozenset(stop_words)
+    def __init__(self, lang: str) -> None:
+        self._is_english, self._stop_words = lang == "en", stop_words(lang)
+        self._synonyms = built_in_table() if self._is_english else {}
         self._small_talk = frozenset(map(_stem, _SMALL_TALK.split()))
 
     def check(self, text: str, source: str) -> None:
         """For a text that should say its source again."""
-        if _changes_speaker(text, source):
+        if self._is_english and _changes_speaker(text, source):
             raise RejectedError("answers or refuses")
         if not self._is_about(text, source):
             raise RejectedError("not about its source")
@@ -69,7 +69,7 @@ class Relevance:
             return True
         # "I can't log in" and "I can't sign in" share no topic word, but most of their others.
         # Only in English can a refusal that does the same be told by its speaker.
-        if len(ours) > _MOST_IN_SHORT_TEXT or (ours and not (theirs and self._synonyms)):
+        if len(ours) > _MOST_IN_SHORT_TEXT or (ours and not (theirs and self._is_english)):
             return False
         theirs, ours = _words(text), _words(source)
         return 2 * len(ours & theirs) >= _LEAST_OF_ALL_WORDS * (len(ours) + len(theirs))
@@ -93,14 +93,18 @@ class Relevance:
 
 
 def _changes_speaker(text: str, source: str) -> bool:
-    """With no "my" left, the model says what it cannot do, or speaks of "your card"."""
-    if _MY.search(text):
+    """For English: whether the model answers the text's writer, in place of speaking as them."""
+    theirs, ours = _words(text), _words(source)
+    if theirs & {"my", "our"}:
         return False
-    if _MY.search(source) and _YOUR.search(text) and not _YOU.search(source):
+    if ours & {"my", "our"} and "your" in theirs and not ours & {"you", "your"}:
         return True
-    if _INABILITY.search(source) or not (inability := _INABILITY.search(text)):
-        return False
-    return _stem(inability["verb"].lower()) not in map(_stem, _words(source))
+    still_asks = "?" in text or theirs & {"i", "me", "we"}
+    if source.rstrip().endswith("?") and not still_asks:
+        return True
+    inability = None if _SPEAKS_OF_INABILITY.search(source) else _INABILITY.search(text)
+    # "I will not cancel" may stand for "do not cancel".
+    return bool(inability and _stem(inability["verb"].lower()) not in map(_stem, ours))
 
 
 def _is_new(pattern: re.Pattern[str], text: str, source: str) -> bool:
