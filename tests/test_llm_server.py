@@ -9,7 +9,7 @@ import pytest
 import textmosaic
 from mock_llm import HANG_UP, behave, completion, error, llm, reply_cache, take_apart  # noqa: F401
 from support import COMMAND, SAMPLES, files_in, run_process
-from textmosaic.terminal import set_quiet
+from textmosaic.display.terminal import set_quiet
 
 # ruff: noqa: F811
 

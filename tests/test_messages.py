@@ -7,7 +7,7 @@ import pytest
 
 from augment_core.base.errors import DataError, Message, Option, UsageError, choose, require
 from support import ROOT
-from textmosaic.keywords import in_keywords
+from textmosaic.flags.keywords import in_keywords
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from augment_core.trial.request import Trial
 from mock_llm import llm, reply_cache
 from support import SAMPLES, files_in, overriding, write_jsonl
 from textmosaic import augment
-from textmosaic.trial_display import closing_commands
+from textmosaic.display.trial import closing_commands
 from trials import FILES, trial, trial_models
 
 transformers = pytest.importorskip("transformers")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 from augment_core import __version__
 from augment_core.base.errors import DataError, RunError, TextmosaicError, UsageError
 from augment_core.methods.plugins import method
-from textmosaic.api import augment, augment_dataset, split
-from textmosaic.calls import Options, TextmosaicWarning
-from textmosaic.epoch_dataset import EpochDataset
-from textmosaic.labelling import label
-from textmosaic.learning_api import Model, train, trial
-from textmosaic.scores import score
+from textmosaic.api.augmenting import augment, augment_dataset, split
+from textmosaic.api.calls import Options, TextmosaicWarning
+from textmosaic.api.epoch_dataset import EpochDataset
+from textmosaic.api.labelling import label
+from textmosaic.api.learning import Model, train, trial
+from textmosaic.api.scoring import score
 
 if TYPE_CHECKING:
-    from textmosaic.trainer import EpochCallback as EpochCallback
+    from textmosaic.api.trainer import EpochCallback as EpochCallback
 
 # Without EpochCallback, so that `import *` works where transformers is not installed.
 __all__ = [
@@ -40,6 +40,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name != "EpochCallback":
         raise AttributeError(f"module 'textmosaic' has no attribute {name!r}")
-    from textmosaic.trainer import EpochCallback
+    from textmosaic.api.trainer import EpochCallback
 
     return EpochCallback

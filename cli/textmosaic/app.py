@@ -13,10 +13,10 @@ from typer.core import TyperGroup
 
 from augment_core import __version__
 from augment_core.base.errors import TextmosaicError, UsageError
-from textmosaic.command import Command
 from textmosaic.commands import COMMANDS, module_of
-from textmosaic.help_screen import program_help
-from textmosaic.terminal import tell_error
+from textmosaic.display.help_screen import program_help
+from textmosaic.display.terminal import tell_error
+from textmosaic.flags.command import Command
 
 _OUT_OF_MEMORY = (
     "Out of memory. Try fewer --workers, a --sample, or a lower --max-length; "

@@ -10,10 +10,10 @@ from augment_core.output.signature import input_counts
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from augment_core.text.language import promise_no_trained_pipeline
-from textmosaic import options as shared
-from textmosaic import writing
-from textmosaic.options import option
-from textmosaic.terminal import progress_bar, say_json, tell_notices
+from textmosaic.display.terminal import progress_bar, say_json, tell_notices
+from textmosaic.flags import options as shared
+from textmosaic.flags import writing
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic augment train.json --task qa --method mosaic --epochs 10 -o out/

@@ -16,8 +16,8 @@ from augment_core.tasks import read_options
 from augment_core.tasks.metrics.answers import answer_in
 from augment_core.tasks.metrics.spec import PredictionError
 from textmosaic.commands.score import Ranges
-from textmosaic.options import option
-from textmosaic.terminal import console, say_json, table, tell, tell_notices
+from textmosaic.display.terminal import console, say_json, table, tell, tell_notices
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic ensemble a.json b.json c.json --strategy vote > merged.json

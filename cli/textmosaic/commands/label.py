@@ -9,11 +9,11 @@ from augment_core.output.destination import Output, plan_output
 from augment_core.output.signature import input_counts
 from augment_core.output.write import write_rows
 from augment_core.readers.model import Report
-from textmosaic import options as shared
-from textmosaic import writing
-from textmosaic.labelling import TEXT_SETTINGS, request_for
-from textmosaic.options import option
-from textmosaic.terminal import progress_bar, say_json, tell_notices
+from textmosaic.api.labelling import TEXT_SETTINGS, request_for
+from textmosaic.display.terminal import progress_bar, say_json, tell_notices
+from textmosaic.flags import options as shared
+from textmosaic.flags import writing
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic label notes/ --model tagger/ -o labelled.jsonl

@@ -2,9 +2,9 @@ from typing import Annotated, Any
 
 from augment_core.methods.plugins import available_methods
 from augment_core.tasks import TASKS
-from textmosaic import options as shared
-from textmosaic.options import option
-from textmosaic.terminal import console, plain, say, say_json
+from textmosaic.display.terminal import console, plain, say, say_json
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic methods

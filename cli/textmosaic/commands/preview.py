@@ -8,12 +8,12 @@ from augment_core.output.guard import refuse_inputs
 from augment_core.output.single_file import open_output
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
-from textmosaic import options as shared
-from textmosaic.options import option
-from textmosaic.preview_html import page
-from textmosaic.preview_lines import lay_out
-from textmosaic.preview_terminal import show
-from textmosaic.terminal import progress_bar, tell, tell_notices
+from textmosaic.display.preview_html import page
+from textmosaic.display.preview_lines import lay_out
+from textmosaic.display.preview_terminal import show
+from textmosaic.display.terminal import progress_bar, tell, tell_notices
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic preview train.conll --task ner --method mosaic:tiles=4

@@ -6,9 +6,9 @@ from typer import Argument
 from augment_core.readers.model import Report
 from augment_core.scoring.score import RANGES, score_inputs
 from augment_core.settings import Settings
-from textmosaic import options as shared
-from textmosaic.options import option
-from textmosaic.terminal import console, say, say_json, table, tell_notices
+from textmosaic.display.terminal import console, say, say_json, table, tell_notices
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
 
 EXAMPLES = """
 textmosaic score test.conll labelled.jsonl --task ner

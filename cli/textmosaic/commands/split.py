@@ -8,10 +8,10 @@ from augment_core.splitting.files import split_to
 from augment_core.splitting.parts import DEV_SIZE, Split, held_out_sizes
 from augment_core.tasks import TASKS
 from augment_core.writers import FORMATS
-from textmosaic import options as shared
-from textmosaic.notices import columns_not_carried, reading_notices
-from textmosaic.options import option
-from textmosaic.terminal import console, is_quiet, say_json, table, tell, tell_notices
+from textmosaic.display.notices import columns_not_carried, reading_notices
+from textmosaic.display.terminal import console, is_quiet, say_json, table, tell, tell_notices
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
 
 FIRST_FLAGS = ("--dev", "--test", "--group", "--format")
 EXAMPLES = """

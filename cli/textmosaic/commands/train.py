@@ -9,12 +9,12 @@ from augment_core.learning.evaluation import HeldOut
 from augment_core.learning.schedules import Asked
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
-from textmosaic import options as shared
-from textmosaic.learning_api import NOT_FOR_TRAINING
-from textmosaic.options import option
-from textmosaic.terminal import say, say_json, tell
-from textmosaic.training_flags import Unlabelled, takes_training
-from textmosaic.watcher import Watcher
+from textmosaic.api.learning import NOT_FOR_TRAINING
+from textmosaic.display.terminal import say, say_json, tell
+from textmosaic.display.watcher import Watcher
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
+from textmosaic.flags.training import Unlabelled, takes_training
 
 EXAMPLES = """textmosaic train few.conll --task ner --unlabelled notes/ -o tagger/
 textmosaic train intents.csv --task classification --eval dev.csv -o classifier/

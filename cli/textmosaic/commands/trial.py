@@ -7,13 +7,13 @@ from augment_core.learning.evaluation import HeldOut
 from augment_core.learning.schedules import Asked
 from augment_core.settings import Settings
 from augment_core.trial.request import Trial, seeds_from
-from textmosaic import options as shared
-from textmosaic.learning_api import NOT_FOR_TRAINING, summary_of
-from textmosaic.options import option
-from textmosaic.terminal import say_json
-from textmosaic.training_flags import Unlabelled, takes_training
-from textmosaic.trial_display import say_summary
-from textmosaic.watcher import Watcher
+from textmosaic.api.learning import NOT_FOR_TRAINING, summary_of
+from textmosaic.display.terminal import say_json
+from textmosaic.display.trial import say_summary
+from textmosaic.display.watcher import Watcher
+from textmosaic.flags import options as shared
+from textmosaic.flags.options import option
+from textmosaic.flags.training import Unlabelled, takes_training
 
 EXAMPLES = """textmosaic trial train.conll --eval dev.conll --task ner --compare mosaic
 textmosaic trial intents.csv --folds 5 --task classification --unlabelled inbox/

@@ -9,8 +9,8 @@ from augment_core.checking.folder import check_folder, is_output_folder
 from augment_core.checking.inputs import check_input
 from augment_core.readers import hints_in
 from augment_core.settings import Settings
-from textmosaic import options as shared
-from textmosaic.terminal import console, is_quiet, say, say_json, table
+from textmosaic.display.terminal import console, is_quiet, say, say_json, table
+from textmosaic.flags import options as shared
 
 EXAMPLES = """
 textmosaic validate train.json --task qa

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from augment_core.base.errors import Option, UsageError
 from augment_core.learning.schedules import Asked
 from augment_core.tasks import TASKS
-from textmosaic.options import option
+from textmosaic.flags.options import option
 
 _PANEL = "Training (the defaults follow the task and the model)"
 _MODELS = ", ".join(f"{task.defaults.converged.model} for {name}" for name, task in TASKS.items())

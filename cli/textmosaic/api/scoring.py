@@ -8,9 +8,9 @@ from augment_core.base.declare import declared
 from augment_core.base.errors import Option, UsageError
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadSettings
-from textmosaic.calls import naming_keywords, warn, with_config
-from textmosaic.keywords import make_settings
-from textmosaic.python_data import Data, as_inputs, as_plain, is_from_datasets
+from textmosaic.api.calls import naming_keywords, warn, with_config
+from textmosaic.api.data import Data, as_inputs, as_plain, is_from_datasets
+from textmosaic.flags.keywords import make_settings
 
 _KEYWORDS = (*declared(ReadSettings), "lang", "by_length", "ranges", "references")
 

@@ -3,8 +3,8 @@
 import html
 
 from augment_core.checking.preview import Stretch
-from textmosaic.preview_lines import LEGEND, Card, Line, is_new
-from textmosaic.terminal import escaped
+from textmosaic.display.preview_lines import LEGEND, Card, Line, is_new
+from textmosaic.display.terminal import escaped
 
 _HUES = (210, 30, 290, 350, 170, 60)
 _STYLE = """

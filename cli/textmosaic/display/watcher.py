@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from augment_core.readers.model import Report
-from textmosaic.notices import reading_notices
-from textmosaic.terminal import Bar, progress_bar, tell, tell_notices
+from textmosaic.display.notices import reading_notices
+from textmosaic.display.terminal import Bar, progress_bar, tell, tell_notices
 
 _SECONDS_BETWEEN_LINES = 30
 

@@ -8,12 +8,12 @@ import typer
 from typer.core import TyperCommand
 
 from augment_core.output.destination import plan_output
-from textmosaic import terminal
 from textmosaic.commands import module_of
-from textmosaic.config import Config, by_key, parameters_of, read_config
-from textmosaic.help_screen import GENERAL, command_help
-from textmosaic.keywords import only_value
-from textmosaic.options import REQUIRED, option
+from textmosaic.display import terminal
+from textmosaic.display.help_screen import GENERAL, command_help
+from textmosaic.flags.config import Config, by_key, parameters_of, read_config
+from textmosaic.flags.keywords import only_value
+from textmosaic.flags.options import REQUIRED, option
 
 _CONFIG_HELP = "Take flags from a TOML file, or repeat the run that a manifest.json records."
 _QUIET_HELP = "Print only results, warnings and errors."

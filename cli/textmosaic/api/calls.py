@@ -13,11 +13,11 @@ from augment_core.methods import plugins
 from augment_core.readers.model import Report
 from augment_core.resources.tokenizer import LoadedTokenizer
 from augment_core.settings import Settings
-from textmosaic.config import read_config
-from textmosaic.keywords import in_keywords, make_settings
-from textmosaic.notices import reading_notices
-from textmosaic.python_data import Data, as_inputs
-from textmosaic.terminal import progress_bar
+from textmosaic.api.data import Data, as_inputs
+from textmosaic.display.notices import reading_notices
+from textmosaic.display.terminal import progress_bar
+from textmosaic.flags.config import read_config
+from textmosaic.flags.keywords import in_keywords, make_settings
 
 # Steps joined by +, or a function of the user's own.
 Recipe = str | Callable[..., Any]

@@ -13,7 +13,7 @@ from augment_core.learning.learner import with_recipe
 from augment_core.settings import Settings
 from augment_core.trial.compare import BASELINE
 from augment_core.trial.request import Trial, without_unlabelled
-from textmosaic.terminal import console, say, table
+from textmosaic.display.terminal import console, say, table
 
 _SHOWN_BESIDE = {"accuracy": ("macro_f1",)}  # by the metric that recipes are compared on
 

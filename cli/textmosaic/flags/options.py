@@ -13,7 +13,7 @@ from augment_core.base.declare import declaration_of, declared, default_of, flag
 from augment_core.base.errors import UsageError
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
-from textmosaic.keywords import comma_list, make_settings
+from textmosaic.flags.keywords import comma_list, make_settings
 
 _Function = Callable[..., None]
 

@@ -10,8 +10,8 @@ from augment_core.base.declare import declared
 from augment_core.base.errors import Option, UsageError, unknown
 from augment_core.settings import Settings
 from textmosaic.commands import COMMANDS, module_of
-from textmosaic.keywords import key_for
-from textmosaic.recorded_run import RecordedRun
+from textmosaic.flags.keywords import key_for
+from textmosaic.flags.recorded_run import RecordedRun
 
 _SUBSETS = ("sample", "per_label")  # they exclude each other, so a flag for one wins over both
 

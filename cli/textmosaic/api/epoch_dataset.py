@@ -10,9 +10,9 @@ from typing import Any
 from augment_core.base.errors import UsageError
 from augment_core.epoch.advice import row_warnings
 from augment_core.epoch.batches import Epoch
-from textmosaic.api import Row
-from textmosaic.calls import Recipe, naming_keywords, prepare_job, warn
-from textmosaic.python_data import Data
+from textmosaic.api.augmenting import Row
+from textmosaic.api.calls import Recipe, naming_keywords, prepare_job, warn
+from textmosaic.api.data import Data
 
 _ROWS_CHECKED = 10_000  # of epoch 0, for the warnings that `augment` gives about all its rows
 # A block of rows costs little more than one, so a row's neighbours are made with it, and wait.

@@ -4,8 +4,8 @@ from rich.table import Table
 from rich.text import Text
 
 from augment_core.checking.preview import Stretch
-from textmosaic.preview_lines import LEGEND, Card, Line, is_new, letter
-from textmosaic.terminal import console, plain
+from textmosaic.display.preview_lines import LEGEND, Card, Line, is_new, letter
+from textmosaic.display.terminal import console, plain
 
 _COLOURS = ("cyan", "magenta", "yellow", "blue", "bright_red", "bright_cyan")
 _NEW = "bold green underline"

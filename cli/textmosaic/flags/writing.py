@@ -10,8 +10,8 @@ from augment_core.base.errors import Option, UsageError, plural
 from augment_core.output.destination import Outcome, Output
 from augment_core.readers.model import Report
 from augment_core.writers import FORMATS
-from textmosaic.options import option
-from textmosaic.terminal import tell, tell_warning
+from textmosaic.display.terminal import tell, tell_warning
+from textmosaic.flags.options import option
 
 _WRITING = "Writing"
 SCALE = "Beyond one process"

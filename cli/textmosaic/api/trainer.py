@@ -3,7 +3,7 @@
 from typing import Any
 
 from augment_core.base.errors import require
-from textmosaic.epoch_dataset import EpochDataset
+from textmosaic.api.epoch_dataset import EpochDataset
 
 _TrainerCallback: Any = require("transformers", "train", "EpochCallback").TrainerCallback
 

@@ -11,11 +11,11 @@ from augment_core.models.saved import open_model
 from augment_core.readers.model import Report
 from augment_core.tasks import TASKS
 from augment_core.tasks.spec import as_dicts
-from textmosaic.calls import naming_keywords, warn, with_config
-from textmosaic.keywords import make_settings
-from textmosaic.notices import reading_notices
-from textmosaic.python_data import Data, PathLike, as_inputs
-from textmosaic.terminal import progress_bar
+from textmosaic.api.calls import naming_keywords, warn, with_config
+from textmosaic.api.data import Data, PathLike, as_inputs
+from textmosaic.display.notices import reading_notices
+from textmosaic.display.terminal import progress_bar
+from textmosaic.flags.keywords import make_settings
 
 # The settings of reading that are not about labels.
 TEXT_SETTINGS = ("input_format", "encoding", "split", "columns", "keep", "on_error", "paragraphs")

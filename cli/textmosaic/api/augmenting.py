@@ -13,10 +13,10 @@ from augment_core.job.job import Job
 from augment_core.readers.options import ReadSettings
 from augment_core.splitting.parts import DEV_SIZE, held_out_sizes, make_split
 from augment_core.tasks.spec import Columns, as_dicts
-from textmosaic.calls import Recipe, naming_keywords, prepare_job, warn, with_config
-from textmosaic.keywords import make_settings
-from textmosaic.notices import columns_not_carried, reading_notices
-from textmosaic.python_data import Data, as_inputs, is_from_datasets
+from textmosaic.api.calls import Recipe, naming_keywords, prepare_job, warn, with_config
+from textmosaic.api.data import Data, as_inputs, is_from_datasets
+from textmosaic.display.notices import columns_not_carried, reading_notices
+from textmosaic.flags.keywords import make_settings
 
 Row = dict[str, Any]
 

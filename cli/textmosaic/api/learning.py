@@ -12,11 +12,11 @@ from augment_core.base.errors import require
 from augment_core.methods import plugins
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
-from textmosaic.calls import Recipe, naming_keywords, warn, with_config
-from textmosaic.keywords import make_settings
-from textmosaic.labelling import as_texts
-from textmosaic.python_data import Data, PathLike, as_inputs
-from textmosaic.watcher import Watcher
+from textmosaic.api.calls import Recipe, naming_keywords, warn, with_config
+from textmosaic.api.data import Data, PathLike, as_inputs
+from textmosaic.api.labelling import as_texts
+from textmosaic.display.watcher import Watcher
+from textmosaic.flags.keywords import make_settings
 
 if TYPE_CHECKING:
     from augment_core.learning.evaluation import HeldOut
@@ -113,7 +113,7 @@ def summary_of(plan: "Trial", watcher: Watcher) -> dict[str, Any]:
     for module in ("torch", "transformers", "psutil", "matplotlib", "scipy"):
         require(module, "train", "trial")
     from augment_core.trial.grid import run_trial
-    from textmosaic.trial_display import closing_commands
+    from textmosaic.display.trial import closing_commands
 
     summary = run_trial(plan, watcher)
     return summary | closing_commands(plan, summary)

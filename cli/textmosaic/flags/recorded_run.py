@@ -19,7 +19,7 @@ from augment_core.job.repeating import HASH_SUFFIX
 from augment_core.methods import METHODS
 from augment_core.resources.synonyms import STRICT
 from augment_core.settings import Settings
-from textmosaic.keywords import Verbatim
+from textmosaic.flags.keywords import Verbatim
 
 # The settings that only the user may give, and why.
 _GUARDED = {
