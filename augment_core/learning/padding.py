@@ -1,7 +1,7 @@
 """Sparing a CPU the work on padding, which is often half of a batch.
 
 A batch runs in parts whose losses are weighted, which gives the gradient of the whole batch.
-For models of BERT's kind, a part's rows are laid end to end, with no padding at all.
+For models of BERT's kind, short rows are also packed end to end, which leaves hardly any padding.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,9 +21,8 @@ LAYERS_OF = {
     "roberta": "encoder",
     "xlm-roberta": "encoder",
 }
-_MOST_END_TO_END = 384  # tokens; attention costs the square of their number
 _MOST_PADDING = 48  # tokens in a padded part, which cost about as much as another pass
-_MOST_PADDED = 3072  # tokens in a padded part; each holds about 1 MB in a base-sized model
+_MOST_TOKENS = 3072  # in a part; each holds about 1 MB in a base-sized model
 
 
 def add_gradient(model: Any, batch: Tensors, loss_of: Callable[[Tensors], Any]) -> float:
@@ -76,12 +75,12 @@ def _groups(lengths: list[int], fit_together: Callable[[list[int]], bool]) -> li
 
 
 def _fit_end_to_end(lengths: list[int]) -> bool:
-    return sum(lengths) <= _MOST_END_TO_END
+    return sum(lengths) <= _MOST_TOKENS
 
 
 def _fit_padded(lengths: list[int]) -> bool:
     padded = max(lengths) * len(lengths)
-    return padded <= _MOST_PADDED and padded - sum(lengths) <= _MOST_PADDING
+    return padded <= _MOST_TOKENS and padded - sum(lengths) <= _MOST_PADDING
 
 
 def _is_per_token(values: Any) -> bool:
@@ -98,26 +97,42 @@ def _loss_terms(batch: Tensors) -> int:
 
 @contextmanager
 def _end_to_end(model: Any, attention_mask: Any) -> Iterator[None]:
-    """Within this, the layers see one long row, in which tokens attend only to their own text."""
+    """Within this, the layers see packed lines, in which tokens attend only to their own row."""
     is_real = attention_mask.bool()
-    row_of_token = is_real.nonzero()[:, 0]
-    apart = row_of_token[:, None] != row_of_token
-    mask = torch.zeros(1, 1, *apart.shape).masked_fill(apart, float("-inf"))
+    count, width = is_real.shape
+    row_of_token, column = is_real.nonzero().T
+    places = torch.tensor(_packed_starts(is_real.sum(1).tolist(), width))[row_of_token] + column
+    lines = int(places.max()) // width + 1
+    owners = torch.full((lines * width,), -1).index_copy(0, places, row_of_token).view(lines, width)
+    apart = owners[:, None, :, None] != owners[:, None, None, :]
+    mask = torch.zeros(apart.shape).masked_fill(apart, float("-inf"))
 
-    def join(layers: Any, positional: Any, named: Any) -> tuple[Any, Any]:
+    def pack(layers: Any, positional: Any, named: Any) -> tuple[Any, Any]:
         states = positional[0] if positional else named["hidden_states"]
-        return (), {**named, "hidden_states": states[is_real][None], "attention_mask": mask}
+        packed = states.new_zeros(lines * width, states.shape[-1])
+        packed[places] = states[is_real]
+        return (), {**named, "hidden_states": packed.view(lines, width, -1), "attention_mask": mask}
 
-    def part_again(layers: Any, inputs: Any, output: Any) -> Any:
-        [states] = output.last_hidden_state
-        padded = states.new_zeros(*is_real.shape, states.shape[-1])
-        padded[is_real] = states
+    def unpack(layers: Any, inputs: Any, output: Any) -> Any:
+        states = output.last_hidden_state.flatten(0, 1)
+        padded = states.new_zeros(count, width, states.shape[-1])
+        padded[is_real] = states[places]
         output.last_hidden_state = padded
         return output
 
     layers = getattr(model.base_model, LAYERS_OF[model.config.model_type])
     with (
-        layers.register_forward_pre_hook(join, with_kwargs=True),
-        layers.register_forward_hook(part_again),
+        layers.register_forward_pre_hook(pack, with_kwargs=True),
+        layers.register_forward_hook(unpack),
     ):
         yield
+
+
+def _packed_starts(lengths: list[int], width: int) -> list[int]:
+    """Where each row starts, counted through all lines. It goes in the first line that has room."""
+    filled, starts = [0] * len(lengths), []
+    for length in lengths:
+        line = next(line for line, used in enumerate(filled) if used + length <= width)
+        starts.append(line * width + filled[line])
+        filled[line] += length
+    return starts
