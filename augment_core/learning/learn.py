@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from augment_core.base.errors import Option, plural
 from augment_core.job.job import Job
-from augment_core.learning.estimate import work_of_predicting, work_of_training
+from augment_core.learning.estimate import work_of_a_row, work_of_predicting, work_of_training
 from augment_core.learning.fit import fit
 from augment_core.learning.learner import Learner
 from augment_core.learning.lessons import course_of
+from augment_core.learning.student import teach
 from augment_core.learning.watching import Stages
 from augment_core.models.heads.frozen import FrozenHead
 from augment_core.models.heads.spec import Head
@@ -37,7 +38,7 @@ def learn(
     else:
         assert isinstance(head, TunedHead)
         course = course_of(job, learner.training.batch_size)
-        with stages.stage("", course.steps) as show:
+        with stages.stage("the teacher" if unlabelled else "", course.steps) as show:
 
             def after_step(done: int) -> None:
                 show(done)
@@ -45,7 +46,9 @@ def learn(
                     at_halfway(head)
 
             facts = fit(head, course, learner.training, after_step)
-    return Learnt(head, facts | learner.hardware._asdict())
+        if unlabelled:
+            head, facts = teach(head, learner, job, unlabelled, stages)
+    return Learnt(head, {**facts, "unlabelled": len(unlabelled), **learner.hardware._asdict()})
 
 
 def note_cuts(head: Head, source: str, texts: Sequence[Text], report: Report) -> None:
@@ -64,4 +67,8 @@ def work_of_learning(learner: Learner, job: Job, unlabelled: Sequence[Text]) -> 
         work = work_of_predicting([*unlabelled, *(example.text for example in job.corpus)])
         return work, work
     work = work_of_training(job) * learner.passes
-    return work, work
+    if not unlabelled or not learner.student:
+        return work, work
+    labelling = work_of_predicting(unlabelled) * learner.passes
+    rows = learner.student.min_steps * learner.student.batch_size
+    return work, work + labelling + rows * work_of_a_row(job)

@@ -3,12 +3,15 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from augment_core.base.errors import DataError, Option, UsageError, plural
+from augment_core.base.ragged import Indices
 from augment_core.learning.learner import Start
 from augment_core.readers import raise_problems
 from augment_core.readers.model import Report
@@ -20,6 +23,7 @@ from augment_core.tasks import TASKS, Task
 from augment_core.text.sameness import compared_form
 from augment_core.text.units import Text, as_string
 
+_SURER_SHARE = 0.9
 _OPTION = Option("--unlabelled")
 _LONG = 400  # characters; where each sentence can stand alone, a longer text is cut into them
 _LONGEST_KEPT = 4000  # characters, which is more than a model reads of one text
@@ -60,6 +64,15 @@ def sample_texts(
         raise_problems(own)
     _tell(counts, len(kept), len(own.problems) + len(own.unusable), report)
     return [kept[key] for key in sorted(kept)]
+
+
+def surer_of_each_class(classes: Sequence[Hashable], confidences: Sequence[float]) -> Indices:
+    """The rows to learn from. A share of each class, so that the hard ones do not die out."""
+    by_class: dict[Hashable, list[int]] = {}
+    for row in np.argsort(confidences, kind="stable")[::-1].tolist():
+        by_class.setdefault(classes[row], []).append(row)
+    kept = [row for rows in by_class.values() for row in rows[: int(len(rows) * _SURER_SHARE)]]
+    return np.array(sorted(kept), np.intp)
 
 
 def _reading(settings: Settings) -> ReadOptions:

@@ -68,9 +68,10 @@ class TaggingHead(TunedHead):
         return logits[0]  # type: ignore[no-any-return, unused-ignore]
 
     def features(self, lessons: Sequence[Lesson]) -> Tensors:
-        words, spans = zip(*map(self._by_words, lessons), strict=True)
-        targets = list(self.targets(list(zip(map(len, words), spans, strict=True))))
-        passes = [(one, frame) for one in self.windows(words) for frame in targets[one.text]]
+        lessons = list(map(self.by_words, lessons))
+        targets = list(self.targets([(len(one.text), list(one.spans)) for one in lessons]))
+        windows = self.windows([one.text for one in lessons])
+        passes = [(one, frame) for one in windows for frame in targets[one.text]]
         encoded = self._encode(passes)
         labels = [np.full(len(ids), IGNORED) for ids in encoded["input_ids"]]
         for own, (window, frame) in zip(labels, passes, strict=True):
@@ -97,7 +98,7 @@ class TaggingHead(TunedHead):
     def decide(self, scores: TagScores, temperature: float) -> Prediction:
         return best_entities(scores, self.tags, temperature, only_valid=self.spec.valid_tags)
 
-    def windows(self, texts: Sequence[list[str]]) -> list[Window]:
+    def windows(self, texts: Sequence[Text]) -> list[Window]:
         # Only its space tells a byte-level tokenizer that a word starts here.
         spaced = [[f" {word}" for word in words] or [""] for words in texts]
         whole = self.tokenizer(spaced, is_split_into_words=True, add_special_tokens=False)
@@ -142,12 +143,13 @@ class TaggingHead(TunedHead):
         ranges = tokenize(text, cuts, self.spec.lang)
         return [text[start:end] for start, end in ranges], ranges
 
-    def _by_words(self, lesson: Lesson) -> tuple[list[str], list[Span]]:
+    def by_words(self, lesson: Lesson) -> Lesson:
+        """The lesson with tokens for its text."""
         words, ranges = self._words(lesson.text, [span[:2] for span in lesson.spans])
         spans = lesson.spans
         if ranges is not None:
             spans = [(*covering(ranges, start, end), label) for start, end, label in spans]
-        return words, [span for span in spans if span[0] < span[1]]
+        return Lesson(words, [span for span in spans if span[0] < span[1]])
 
 
 def _word_ranges(pieces_before: list[int], room: int) -> Iterator[tuple[range, range]]:
