@@ -58,10 +58,12 @@ def main(data_folder: Path, output: Path, tables: list[str]) -> None:
     for group in plan["runs"]:
         for cell in cells_of(group) if not tables or group["table"] in tables else ():
             name = "-".join(map(str, cell))
+            # Setups that train the same baseline find it there.
+            folder = f"{cell.data}-{cell.size}-{cell.seed}-{'test' if group.get('test') else 'dev'}"
             with suppress(Timeout), FileLock(f"locks/{name}", timeout=0):
                 done, wanted = load_results(), ["none", *group.get("recipes", ())]
                 if missing := [recipe for recipe in wanted if (cell, recipe) not in done]:
-                    _train(cell, missing, _flags(plan, group, cell), Path("trials", name))
+                    _train(cell, missing, _flags(plan, group, cell), Path("trials", folder))
 
 
 def prepare(data_folder: Path, output: Path) -> None:

@@ -3,7 +3,11 @@
 import csv
 import gzip
 import json
+import random
 from pathlib import Path
+from typing import Any
+
+import textmosaic
 
 _FEW_CLASSES = 6
 _CONLL_TAGS = {"person": "PER", "location": "LOC", "organization": "ORG"}
@@ -17,6 +21,8 @@ def make_files(data: Path, made: Path) -> None:
     _in_thirds(data / "ner/mit-restaurant/test.bio", made)
     _hotpotqa(data / "qa/hotpotqa", made)
     _covid_qa(data / "qa/covidqa-haystack/200423_covidQA.json.gz", made)
+    conll = _rows(data / "ner/conll2003-iob2/train.txt.gz", "ner")
+    _hostile_pools(conll, _rows(data / "ner/ncbi-disease/train.tsv.gz", "ner"), made / "conll2003")
     for corpus in ("conll2003", "mit-restaurant"):
         _tagged_names(data / f"names/{corpus}-gpt35.json", made)
 
@@ -70,6 +76,41 @@ def _covid_qa(path: Path, made: Path) -> None:
     articles = json.loads(gzip.decompress(path.read_bytes()))["data"]
     for first, part in enumerate(("train", "dev", "test")):
         (made / f"covid-qa-{part}.json").write_text(json.dumps({"data": articles[first::3]}))
+
+
+def _rows(path: Path, task: str, **options: Any) -> list[dict[str, Any]]:
+    return textmosaic.augment(path, task=task, method="none", **options)
+
+
+def _hostile_pools(own: list[dict[str, Any]], others: list[dict[str, Any]], stem: Path) -> None:
+    """Unlabelled texts that could mislead self-training. The rows come shuffled."""
+
+    def labels_of(row: dict[str, Any]) -> set[str]:
+        tags = row.get("ner_tags")
+        return {tag[2:] for tag in tags if tag != "O"} if tags else {str(row["label"])}
+
+    def numbered(row: dict[str, Any], number: int) -> dict[str, Any]:
+        """Exact repeats would simply be left out."""
+        if "tokens" in row:
+            return {"tokens": [*row["tokens"], str(number)]}
+        return {"text": f"{row['text']} {number}"}
+
+    draws = random.Random(0)
+    labels = sorted({label for row in own for label in labels_of(row)})
+    draws.shuffle(labels)
+    shares = {label: 0.05 ** (rank / (len(labels) - 1)) for rank, label in enumerate(labels)}
+    half = min(len(own), len(others), 2000)
+    pools = {
+        "uneven": [
+            row for row in own if draws.random() < min(map(shares.__getitem__, labels_of(row)), default=1)
+        ],
+        "off-topic": own[:half] + others[:half],
+        "50-texts": own[:50],
+        "repeats": own[:1000] + [numbered(row, n) for row in own[:20] for n in range(100)],
+    }
+    for name, rows in pools.items():
+        texts = ({key: row[key] for key in ("text", "tokens") if key in row} for row in rows)
+        Path(f"{stem}-{name}.jsonl").write_text("".join(f"{json.dumps(one)}\n" for one in texts))
 
 
 def _tagged_names(path: Path, made: Path) -> None:

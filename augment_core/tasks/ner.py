@@ -167,7 +167,7 @@ _DEFAULTS = Defaults(
         "deepset/roberta-base-squad2",
         (
             Choice(
-                replace(_NER, head="asking", learning_rate=5e-5, min_steps=80),
+                replace(_NER, head="asking", learning_rate=5e-5, min_steps=100),
                 "QuestionAnswering",
             ),
             Choice(_NER),
@@ -180,7 +180,7 @@ _DEFAULTS = Defaults(
         *("new-names", "new-names+concat:p=0.5", "mention-replace", "token-replace"),
         *("concat:p=0.5", "mosaic", "mosaic:p=0.5", "eda:p=0.5"),
     ),
-    student=Student(2000, replace(_NER, batch_size=16, learning_rate=5e-5, min_steps=300)),
+    student=Student(3000, replace(_NER, batch_size=16, learning_rate=5e-5, min_steps=300)),
 )
 
 TASK = Task(
