@@ -66,7 +66,7 @@ def test_a_batch_in_parts_has_the_whole_batchs_loss_and_gradient(kind, name, tri
     loss = head.loss(batch)
     loss.backward()
     expected = gradients(head.model)
-    assert add_gradient(head.model, batch, head.loss) == pytest.approx(loss.item(), abs=1e-4)
+    assert add_gradient(head.model, batch, head.loss).item() == pytest.approx(loss.item(), abs=1e-4)
     torch.testing.assert_close(gradients(head.model), expected, atol=1e-4, rtol=1e-3)
 
 

@@ -20,7 +20,7 @@ from augment_core.tasks.defaults import Training
 
 
 def weight_sum(model: Any) -> float:
-    return sum(float(weights.detach().double().sum()) for weights in model.parameters())
+    return float(sum(weights.detach().double().sum() for weights in model.parameters()))
 
 
 def fit(
@@ -45,6 +45,7 @@ def fit(
             facts["rows"] += len(lessons)
             facts["windows"] += len(batch["input_ids"])
             after_step(len(losses))
+    losses = list(map(float, losses))
     return {
         "steps": len(losses),
         **facts,

@@ -25,20 +25,26 @@ _MOST_PADDING = 48  # tokens in a padded part, which cost about as much as anoth
 _MOST_TOKENS = 3072  # in a part; each holds about 1 MB in a base-sized model
 
 
-def add_gradient(model: Any, batch: Tensors, loss_of: Callable[[Tensors], Any]) -> float:
-    """Add the gradient of the batch's loss to the model, and return that loss."""
+def add_gradient(model: Any, batch: Tensors, loss_of: Callable[[Tensors], Any]) -> Any:
+    """Add the gradient of the batch's loss to the model, and return that loss as a tensor."""
+    if model.device.type != "cpu":  # looking into the batch would make it wait for the GPU
+        return _backward(loss_of(batch))
     end_to_end = is_bert_on_cpu(model)
     terms = _loss_terms(batch)
-    total = 0.0
-    for part in _parts(model, batch, _fit_end_to_end if end_to_end else _fit_padded):
+    total = torch.zeros(())
+    for part in _parts(batch, _fit_end_to_end if end_to_end else _fit_padded):
         if not _loss_terms(part):
             continue
         with _end_to_end(model, part["attention_mask"]) if end_to_end else nullcontext():
             loss = loss_of(part) * _loss_terms(part) / terms
-        with torch.autocast(model.device.type, enabled=False):
-            loss.backward()
-        total += float(loss.detach())
+        total += _backward(loss)
     return total
+
+
+def _backward(loss: Any) -> Any:
+    with torch.autocast(loss.device.type, enabled=False):
+        loss.backward()
+    return loss.detach()
 
 
 def is_bert_on_cpu(model: Any) -> bool:
@@ -46,12 +52,7 @@ def is_bert_on_cpu(model: Any) -> bool:
     return model.config.model_type in LAYERS_OF and not is_decoder and model.device.type == "cpu"
 
 
-def _parts(
-    model: Any, batch: Tensors, fit_together: Callable[[list[int]], bool]
-) -> Iterator[Tensors]:
-    if model.device.type != "cpu":
-        yield batch
-        return
+def _parts(batch: Tensors, fit_together: Callable[[list[int]], bool]) -> Iterator[Tensors]:
     lengths = batch["attention_mask"].sum(1).tolist()
     for rows in _groups(lengths, fit_together):
         part = {name: values[rows] for name, values in batch.items()}

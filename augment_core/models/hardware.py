@@ -22,6 +22,8 @@ def find_hardware(precision: str = "auto") -> Hardware:
 
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     device = accelerator.type if accelerator else "cpu"
+    # cuDNN plans anew for each shape of batch, and nearly every batch of texts has its own.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     if precision == "auto":
         precision = "bf16" if _bf16_is_faster(device) else "fp32"
     return Hardware(device, precision)
