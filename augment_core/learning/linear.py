@@ -11,8 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from augment_core.base.ragged import Indices, Mask
 from augment_core.epoch.batches import epoch_of
 from augment_core.job.job import Job
-from augment_core.learning.calibration import temperature_for
+from augment_core.learning.calibration import mean_confidence, temperature_for
 from augment_core.learning.lessons import lessons_of
+from augment_core.learning.unlabelled import surer_of_each_class
 from augment_core.learning.watching import Stages
 from augment_core.models.encoder import Vectors
 from augment_core.models.heads.classes import ClassScores, class_table
@@ -22,6 +23,9 @@ from augment_core.rows.draws import permutation
 from augment_core.text.units import Text, as_string
 
 _INVERSE_PENALTY = 100  # scikit-learn's C; vectors of length 1 need so high a one
+_PENALTY_WITH_TEXTS = 3  # lower, since some of their labels are wrong
+_WEIGHT_OF_A_LABEL = 3  # beside a guess
+_ROUNDS = 3
 _CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
 _TEXTS_IN_A_STEP = 128
 _FOLDS = 5
@@ -61,6 +65,8 @@ def fit_layer(
     head.layer = _layer(table, is_multi_label=spec.is_multi_label)
     sources = np.array([source for _, _, source in counts])
     _calibrate(head, table, sources, _table(head, originals))
+    if unlabelled:
+        _self_train(head, table, head.vectors(unlabelled))
     return {"steps": 0, "rows": len(rows), "windows": len(rows)}
 
 
@@ -100,6 +106,39 @@ def _layer(table: Table, *, is_multi_label: bool, penalty: float = _INVERSE_PENA
     return layer
 
 
+def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
+    """Rounds of labelling the texts, keeping the surer of each class, and fitting again."""
+    spec = head.spec
+
+    def scores() -> list[ClassScores]:
+        assert head.layer is not None
+        return list(map(ClassScores, logits_of(vectors, head.layer)))
+
+    # The last layer is right about as often as the first, whose confidence is calibrated.
+    right = len(vectors) * mean_confidence(head, scores(), spec.temperature)
+    labelled = labelled._replace(weights=labelled.weights * _WEIGHT_OF_A_LABEL)
+    for _ in range(_ROUNDS):
+        found = [head.decide(own, 1) for own in scores()]
+        lessons = [Lesson("", classes=one.classes) for one in found]
+        guessed = Table(vectors, class_table(lessons, spec.labels), np.ones(len(vectors)))
+        kept = guessed.where(surer_of_each_class(found))
+        both = Table(*map(np.concatenate, zip(labelled, kept, strict=True)))
+        if not spec.is_multi_label:
+            both = _in_the_shares_of(labelled, both)
+        head.layer = _layer(both, is_multi_label=spec.is_multi_label, penalty=_PENALTY_WITH_TEXTS)
+    head.spec = replace(spec, temperature=temperature_for(head, scores(), right))
+
+
+def _in_the_shares_of(labelled: Table, table: Table) -> Table:
+    """The texts teach where each class lies, and not how common it is.
+
+    Otherwise a class that gets too many guesses would get more with each round.
+    """
+    wanted, found = (one.weights @ one.is_of_class for one in (labelled, table))
+    factors = wanted / wanted.sum() * found.sum() / np.maximum(found, 1e-9)
+    return table._replace(weights=table.weights * (table.is_of_class @ factors))
+
+
 def _calibrate(head: FrozenHead, table: Table, sources: Indices, originals: Table) -> None:
     """By cross-validation, which takes a moment here. Each fold has its share of every class."""
     spec, count = head.spec, len(originals.vectors)
@@ -115,8 +154,7 @@ def _calibrate(head: FrozenHead, table: Table, sources: Indices, originals: Tabl
             held_out, logits_of(originals.vectors[held_out], layer), strict=True
         ):
             scores.append(ClassScores(logits))
-            label = head.decide(scores[-1], 1).label
-            is_chosen = np.isin(spec.labels, label)
+            is_chosen = np.isin(spec.labels, head.decide(scores[-1], 1).classes)
             right += bool((is_chosen == originals.is_of_class[position]).all())
         if len(scores) >= _ENOUGH_HELD_OUT:
             break

@@ -88,13 +88,12 @@ def _through_noise(lessons: list[Lesson], seed: int, steps: int, batch_size: int
 def _surer_classes(
     texts: Sequence[Text], found: list[Prediction], seed: int, steps: int, batch_size: int
 ) -> Course:
-    classes = [tuple(one.label) if isinstance(one.label, list) else (one.label,) for one in found]
-    kept = surer_of_each_class(classes, [one.confidence for one in found])
+    kept = surer_of_each_class(found)
 
     def batches() -> Iterator[list[Lesson]]:
         for step in range(steps):
             drawn = kept[permutation(len(kept), seed, "student", step)[:batch_size]].tolist()
-            yield [Lesson(texts[at], classes=classes[at]) for at in drawn]
+            yield [Lesson(texts[at], classes=found[at].classes) for at in drawn]
 
     return Course(steps, steps, batches)
 

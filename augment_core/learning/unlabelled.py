@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from augment_core.base.errors import DataError, Option, UsageError, plural
 from augment_core.base.ragged import Indices
 from augment_core.learning.learner import Start
+from augment_core.models.heads.spec import Prediction
 from augment_core.readers import raise_problems
 from augment_core.readers.model import Report
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
@@ -66,11 +67,11 @@ def sample_texts(
     return [kept[key] for key in sorted(kept)]
 
 
-def surer_of_each_class(classes: Sequence[Hashable], confidences: Sequence[float]) -> Indices:
+def surer_of_each_class(found: Sequence[Prediction]) -> Indices:
     """The rows to learn from. A share of each class, so that the hard ones do not die out."""
-    by_class: dict[Hashable, list[int]] = {}
-    for row in np.argsort(confidences, kind="stable")[::-1].tolist():
-        by_class.setdefault(classes[row], []).append(row)
+    by_class: dict[tuple[str, ...], list[int]] = {}
+    for row in sorted(range(len(found)), key=lambda row: -found[row].confidence):
+        by_class.setdefault(found[row].classes, []).append(row)
     kept = [row for rows in by_class.values() for row in rows[: int(len(rows) * _SURER_SHARE)]]
     return np.array(sorted(kept), np.intp)
 

@@ -49,6 +49,10 @@ class Prediction(NamedTuple):
     span_confidences: Sequence[float] = ()
     is_cut: bool = False  # whether the text was longer than the model could read
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.label) if isinstance(self.label, list) else (self.label,)
+
 
 class Head:
     elsewhere: str  # for the card: how other programs can use the saved folder
