@@ -61,9 +61,9 @@ def main(data_folder: Path, output: Path, tables: list[str]) -> None:
             # Setups that train the same baseline find it there.
             folder = f"{cell.data}-{cell.size}-{cell.seed}-{'test' if group.get('test') else 'dev'}"
             with suppress(Timeout), FileLock(f"locks/{name}", timeout=0):
-                done, wanted = load_results(), ["none", *group.get("recipes", ())]
-                if missing := [recipe for recipe in wanted if (cell, recipe) not in done]:
-                    _train(cell, missing, _flags(plan, group, cell), Path("trials", folder))
+                for recipe in reversed(["none", *group.get("recipes", ())]):
+                    if (cell, recipe) not in load_results():
+                        _train(cell, recipe, _flags(plan, group, cell), Path("trials", folder))
 
 
 def prepare(data_folder: Path, output: Path) -> None:
@@ -85,8 +85,8 @@ def _flags(plan: dict[str, Any], group: dict[str, Any], cell: Cell) -> list[str]
     return flags.format(**cell._asdict(), pool=data.get("pool")).split()
 
 
-def _train(cell: Cell, recipes: list[str], flags: list[str], folder: Path) -> None:
-    flags += [f"--compare={recipe}" for recipe in recipes]
+def _train(cell: Cell, recipe: str, flags: list[str], folder: Path) -> None:
+    flags += [f"--compare={recipe}"]
     with redirect_stdout(io.StringIO()) as printed:
         if code := textmosaic(["trial", *flags, "--workers=1", "-o", str(folder), "--json"]):
             sys.exit(code)
@@ -100,7 +100,7 @@ def _train(cell: Cell, recipes: list[str], flags: list[str], folder: Path) -> No
         ]
         row |= {name: result[name] for name in _FACTS}
         row["windows_per_row"] = round(result["windows"] / result["rows"], 2)
-        if entry["recipe"] in recipes:
+        if (cell, entry["recipe"]) not in load_results():
             with FileLock("locks/results"), RESULTS.open("a") as file:
                 print(json.dumps(row), file=file)
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,26 @@ Table = list[list[str]]
 def make_files(data: Path, made: Path) -> None:
     made.mkdir()
     _banking77(data / "classification/banking77", made)
-    _in_thirds(data / "ner/mit-restaurant/test.bio", made)
     _hotpotqa(data / "qa/hotpotqa", made)
     _covid_qa(data / "qa/covidqa-haystack/200423_covidQA.json.gz", made)
+    german = _rows(data / "ner/germeval2014/NER-de-dev.tsv", "ner", columns={"ner_tags": 3})
+    _write_jsonl(made / "germeval-train.jsonl", german[::2])
+    _write_jsonl(made / "germeval-test.jsonl", german[1::2])
+    dialogues = data / "summarization/dialogsum/dialogsum.test.jsonl"
+    rows = _rows(dialogues, "summarization", columns={"summary": "summary1"})
+    _write_jsonl(made / "dialogsum-dev.jsonl", rows)
+    emotion = data / "classification/tweeteval-emotion"
+    for part in ("train", "dev", "test"):
+        _copy_classes(data / "classification/clinc150/data_small.json.gz", part, made / "clinc150")
+        _copy_classes(emotion, part, made / "emotion", names=emotion / "mapping.txt")
     conll = _rows(data / "ner/conll2003-iob2/train.txt.gz", "ner")
     _hostile_pools(conll, _rows(data / "ner/ncbi-disease/train.tsv.gz", "ner"), made / "conll2003")
-    for corpus in ("conll2003", "mit-restaurant"):
-        _tagged_names(data / f"names/{corpus}-gpt35.json", made)
+    banking, tweets = (
+        _rows(made / f"{name}-train.csv", "classification") for name in ("banking77", "emotion")
+    )
+    _hostile_pools(banking, tweets, made / "banking77")
+    _hostile_pools(tweets, banking, made / "emotion")
+    _tagged_names(data / "names/conll2003-gpt35.json", made)
 
 
 def _banking77(source: Path, made: Path) -> None:
@@ -42,8 +56,20 @@ def _banking77(source: Path, made: Path) -> None:
         "banking6-test": [row for row in test if row[1] in few],
     }
     for name, rows in tables.items():
-        with (made / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([header, *rows])
+        _write_csv(made / f"{name}.csv", [header, *rows])
+
+
+def _copy_classes(source: Path, part: str, stem: Path, names: Path | None = None) -> None:
+    """One split as a file of its own, with the classes by name."""
+    name_of = dict(line.split() for line in names.read_text().splitlines()) if names else {}
+    rows = _rows(source, "classification", split=part, shuffle=False)
+    table = [[row["text"], name_of.get(str(row["label"]), row["label"])] for row in rows]
+    _write_csv(Path(f"{stem}-{part}.csv"), [["text", "label"], *table])
+
+
+def _write_csv(path: Path, table: Table) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(table)
 
 
 def _read_csv(path: Path) -> Table:
@@ -55,14 +81,6 @@ def _without_every(step: int, rows: Table) -> Table:
     return [row for number, row in enumerate(rows) if number % step]
 
 
-def _in_thirds(path: Path, made: Path) -> None:
-    """Only the test set of this corpus is on hand."""
-    sentences = path.read_text(encoding="utf-8").strip().split("\n\n")
-    for first, part in enumerate(("train", "dev", "test")):
-        text = "\n\n".join(sentences[first::3]) + "\n"
-        (made / f"{path.parent.name}-{part}.bio").write_text(text, encoding="utf-8")
-
-
 def _hotpotqa(source: Path, made: Path) -> None:
     """Nothing is chosen on this set, so its two small held-out files are scored as one."""
     parts = [
@@ -72,10 +90,10 @@ def _hotpotqa(source: Path, made: Path) -> None:
 
 
 def _covid_qa(path: Path, made: Path) -> None:
-    """In thirds by article, so that no article is in two sets."""
+    """By article, so that no article is in both sets."""
     articles = json.loads(gzip.decompress(path.read_bytes()))["data"]
-    for first, part in enumerate(("train", "dev", "test")):
-        (made / f"covid-qa-{part}.json").write_text(json.dumps({"data": articles[first::3]}))
+    for first, part in enumerate(("train", "test")):
+        (made / f"covid-qa-{part}.json").write_text(json.dumps({"data": articles[first::2]}))
 
 
 def _rows(path: Path, task: str, **options: Any) -> list[dict[str, Any]]:
@@ -99,22 +117,28 @@ def _hostile_pools(own: list[dict[str, Any]], others: list[dict[str, Any]], stem
     labels = sorted({label for row in own for label in labels_of(row)})
     draws.shuffle(labels)
     shares = {label: 0.05 ** (rank / (len(labels) - 1)) for rank, label in enumerate(labels)}
+
+    def share_of(row: dict[str, Any]) -> float:
+        return float(min((shares[label] for label in labels_of(row)), default=1))
+
     half = min(len(own), len(others), 2000)
     pools = {
-        "uneven": [
-            row for row in own if draws.random() < min(map(shares.__getitem__, labels_of(row)), default=1)
-        ],
+        "uneven": [row for row in own if draws.random() < share_of(row)],
         "off-topic": own[:half] + others[:half],
         "50-texts": own[:50],
         "repeats": own[:1000] + [numbered(row, n) for row in own[:20] for n in range(100)],
     }
     for name, rows in pools.items():
         texts = ({key: row[key] for key in ("text", "tokens") if key in row} for row in rows)
-        Path(f"{stem}-{name}.jsonl").write_text("".join(f"{json.dumps(one)}\n" for one in texts))
+        _write_jsonl(Path(f"{stem}-{name}.jsonl"), texts)
+
+
+def _write_jsonl(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
 
 
 def _tagged_names(path: Path, made: Path) -> None:
     """ProgGen's lists spell their types out, so they are renamed to the corpus's tags."""
     lists = json.loads(path.read_text(encoding="utf-8"))["entity-type2entity-names"]
-    tagged = {_CONLL_TAGS.get(kind, kind.replace(" ", "_")): lists[kind] for kind in lists}
+    tagged = {_CONLL_TAGS[kind]: lists[kind] for kind in lists}
     (made / path.name).write_text(json.dumps(tagged))
