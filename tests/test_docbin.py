@@ -113,3 +113,8 @@ def test_the_bytes_are_those_that_spacy_would_write(written, tmp_path):
     assert {len(doc.cats) for doc in docs} == {20}
     content = (tmp_path / "out.spacy").read_bytes()
     assert DocBin(store_user_data=True).from_bytes(content).to_bytes() == content
+
+
+def test_a_docbin_given_for_another_task_names_the_tasks_that_it_suits(saved, convert):
+    result = convert(saved([NLP("Ada left.")]), "qa")
+    assert "is for --task ner or classification." in result.err

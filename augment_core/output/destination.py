@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from augment_core.base.errors import Message, Option, UsageError, choose
+from augment_core.base.errors import Option, UsageError, choose
 from augment_core.output.single_file import is_pipe_or_device
+from augment_core.tasks import read_options
 from augment_core.writers import FORMATS, Format
 
 SHARD_SIZE = 20_000
@@ -49,9 +50,7 @@ def plan_output(
 ) -> Output:
     chosen = FORMATS[choose("format", format_name, FORMATS)] if format_name else None
     if chosen and task not in chosen.tasks:
-        tasks = Message(Option("--task", chosen.tasks[0])) + "".join(
-            f" or {name}" for name in chosen.tasks[1:]
-        )
+        tasks = read_options(task).tasks_for(chosen.name)
         raise UsageError(Option("--format", chosen.name), " is for ", tasks, ".")
     path = None if target in (None, "-") else Path(target or ".")
     by_name, compression = _read_name(path.name if path else "")
@@ -60,7 +59,10 @@ def plan_output(
         names_a_file = (by_name or compression) and not str(target).endswith(("/", os.sep))
         is_folder = path.is_dir() or not names_a_file
     if by_name and not is_folder:
-        chosen = _suiting(by_name, chosen, task, str(target))
+        suiting = [one for one in by_name if task in one.tasks and chosen in (None, one)]
+        if not suiting:
+            raise _unsuited_name(str(target), chosen, task)
+        chosen = suiting[0]
 
     if shard_size < 1:
         raise UsageError(Option("--shard-size"), " must be at least 1.")
@@ -103,12 +105,9 @@ def _read_name(name: str) -> tuple[list[Format], str | None]:
     return [one for one in FORMATS.values() if path.suffix in one.suffixes], compression
 
 
-def _suiting(by_name: list[Format], chosen: Format | None, task: str, target: str) -> Format:
-    for file_format in by_name:
-        if task in file_format.tasks and chosen in (None, file_format):
-            return file_format
+def _unsuited_name(target: str, chosen: Format | None, task: str) -> UsageError:
     flag = Option("--format", chosen.name) if chosen else Option("--task", task)
-    raise UsageError(
+    return UsageError(
         f"The name {target} does not suit ",
         flag,
         f". End it in {(chosen or FORMATS['jsonl']).suffix}, or in / for a folder.",

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import orjson
 
 from augment_core.base.declare import COMMON, READING, files_named, setting, tidy_all
-from augment_core.base.errors import Option, UsageError, choose
+from augment_core.base.errors import Message, Option, UsageError, choose
 from augment_core.readers.model import Report, Row, Shape, Source
 
 LINES, DOCUMENTS = "lines", "documents"  # texts without labels: on each line, or in each file
@@ -235,16 +235,16 @@ class ReadOptions(ReadSettings):
             raise UsageError(
                 Option("--label-separator"), f" parts classes, which {self.task} lacks."
             )
-        if self.input_format and not self.reads(self.input_format):
+        if self.input_format and not self.suits(self.input_format):
             given = Option("--input-format", self.input_format)
             raise UsageError(given, " is for ", self.tasks_for(self.input_format), ".")
 
-    def reads(self, file_format: str) -> bool:
+    def suits(self, file_format: str) -> bool:
         """Whether the format suits this task. One that no task lists suits them all."""
         is_listed = any(file_format in schema.formats for schema in self.schemas.values())
         return file_format in self.schema.formats or not is_listed
 
-    def tasks_for(self, file_format: str) -> Option:
+    def tasks_for(self, file_format: str) -> Message:
         """For a message: "--task ner or classification"."""
         tasks = [task for task, schema in self.schemas.items() if file_format in schema.formats]
-        return Option("--task", " or ".join(tasks))
+        return Message(" or ").join([Option("--task", tasks[0]), *tasks[1:]])

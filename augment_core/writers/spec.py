@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from augment_core.corpus.store import Corpus
-from augment_core.tasks import TASKS, Task
+from augment_core.tasks import TASKS, Task, read_options
 from augment_core.tasks.spec import Columns
 
 
@@ -58,10 +58,8 @@ class Format:
     shares_text: bool = False
 
     @property
-    def tasks(self) -> tuple[str, ...]:
-        """Those that list the format as theirs. One that no task lists suits them all."""
-        listing = [name for name, task in TASKS.items() if self.name in task.schema.formats]
-        return tuple(listing or TASKS)
+    def tasks(self) -> list[str]:
+        return [name for name in TASKS if read_options(name).suits(self.name)]
 
     @property
     def suffix(self) -> str:

@@ -20,7 +20,7 @@ _OTHER_ANNOTATION = re.compile(r"[REAMN#*]\S*\s")
 
 def read_brat(path: Path, options: ReadOptions, report: Report) -> Source:
     """A folder of such pairs, or the one pair that an .ann file belongs to."""
-    if not options.reads("brat"):
+    if not options.suits("brat"):
         raise DataError(
             "it holds brat's annotations, which are for ", options.tasks_for("brat"), "."
         )

@@ -90,7 +90,7 @@ def _find_header(head: list[str], options: ReadOptions) -> _Header:
         width = len(_as_header(head, start, delimiter).cells)
         return _Header(0, 0, delimiter, [str(at + 1) for at in range(width)])
     tagged = sum(bool(parse_tag(word)) for line in filled for word in line.split()[-1:])
-    if not options.reads("conll") and (tagged > len(filled) / 2 or foreign.conllu_refusal(filled)):
+    if not options.suits("conll") and (tagged > len(filled) / 2 or foreign.conllu_refusal(filled)):
         tasks = options.tasks_for("conll")
         raise DataError("its lines end in tags. It looks like a CoNLL file, for ", tasks, ".")
     if options.input_format:

@@ -23,7 +23,7 @@ Parsed = tuple[dict[str, Any], str]  # a document's row, and why it is unusable 
 
 
 def read_docbin(stream: IO[bytes], options: ReadOptions) -> Source:
-    if not options.reads("spacy"):
+    if not options.suits("spacy"):
         raise DataError("it is a spaCy DocBin, which is for ", options.tasks_for("spacy"), ".")
     content = stream.read()
     _check_size(content)

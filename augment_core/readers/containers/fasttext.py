@@ -18,7 +18,7 @@ def recognises(lines: list[str]) -> bool:
 
 
 def read_fasttext(lines: Iterator[str], options: ReadOptions) -> Source:
-    if not options.reads("fasttext"):
+    if not options.suits("fasttext"):
         raise DataError(
             "it holds fastText's lines, which are for ", options.tasks_for("fasttext"), "."
         )
