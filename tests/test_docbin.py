@@ -118,3 +118,9 @@ def test_the_bytes_are_those_that_spacy_would_write(written, tmp_path):
 def test_a_docbin_given_for_another_task_names_the_tasks_that_it_suits(saved, convert):
     result = convert(saved([NLP("Ada left.")]), "qa")
     assert "is for --task ner or classification." in result.err
+
+
+def test_a_kept_column_named_spans_does_not_make_classes_entities(written):
+    rows = [{"text": "Good.", "label": "up", "spans": "none"}]
+    [doc], _ = written(rows, "classification", "--keep", "spans")
+    assert (doc.cats, doc.user_data["spans"]) == ({"up": 1.0}, "none")

@@ -62,7 +62,7 @@ def _encode(columns: Columns, target: Target) -> bytes:
     tagging, layout = target.corpus.tagging, _layout(target)
     sentences = []
     for row in as_dicts(columns):
-        if "spans" in row:
+        if not target.corpus.tokenized:
             row.update(_from_spans(row, target.lang))
         elif tagging.names:
             row["ner_tags"] = [tagging.names[tag] for tag in row["ner_tags"]]

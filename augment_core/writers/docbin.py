@@ -49,8 +49,7 @@ def _prepare(target: Target) -> _Labels:
         overlap = overlap or any(before[1] > after[0] for before, after in pairwise(spans))
     if not corpus.tokenized:
         load_pipeline(target.lang, None)
-    is_ner = corpus.tokenized or "spans" in target.schema.names
-    return _Labels([] if is_ner else _classes(corpus), overlap)
+    return _Labels(_classes(corpus) if target.task.schema.has_classes else [], overlap)
 
 
 def _cannot_hold(corpus: Corpus, position: int, fault: str) -> DataError:
