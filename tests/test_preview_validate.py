@@ -183,3 +183,11 @@ def test_validate_checks_a_folder(damage, causes, convert, cli, tmp_path):
     result = cli("validate", tmp_path, "--json")
     assert result.code == 1
     assert all(cause in json.dumps(result.json["problems"]) for cause in causes)
+
+
+def test_a_preview_shows_the_classes_and_takes_no_kept_column_for_a_label(cli, tmp_path):
+    data = write_jsonl(tmp_path / "in.jsonl", [{"text": "Slow", "bug": 0, "lag": 1, "answers": 3}])
+    flags = ("--task", "classification", "--method", "none", "--column", "label=bug,lag")
+    result = cli("preview", data, *flags, "--keep", "answers")
+    assert result.code == 0
+    assert "label ['lag']" in " ".join(result.out.split())

@@ -18,7 +18,7 @@ class Stretch(NamedTuple):
 
 
 class View(NamedTuple):
-    row: dict[str, Any]  # exactly as `augment` writes it
+    row: dict[str, Any]  # as `augment` writes it, but for the columns that are only carried along
     before: list[list[Stretch]]  # one for each of the row's source_ids
     after: list[Stretch]
     unchanged: bool
@@ -35,11 +35,17 @@ def views(job: Job, epoch_number: int, count: int) -> Iterator[View]:
         if job.task.protect == "first":  # a partner's answer is no label of this row
             before[1:] = [example._replace(spans=()) for example in before[1:]]
         yield View(
-            row,
+            _own_columns(row, job),
             [_stretches(example, made.sources, used, job) for example in before],
             _stretches(made, made.sources, used, job),
             unchanged,
         )
+
+
+def _own_columns(row: dict[str, Any], job: Job) -> dict[str, Any]:
+    form, names = job.corpus.class_form, job.task.types(job.corpus)
+    own = {"label": form.names_in(row)} if form.kind == "columns" else {n: row[n] for n in names}
+    return own | {"id": row["id"], "source_ids": row["source_ids"]}
 
 
 def _stretches(
