@@ -255,3 +255,10 @@ def test_a_new_sentence_stays_out_of_a_protected_phrase(run):
     flags = ("--protect", "Acme. Billing", "--epochs", 20)
     made, _ = run("classification", "gri:alpha=1", "It was so.", *flags, rows=rows)
     assert all("It was so." in row["text"] and "Acme. Billing" in row["text"] for row in made)
+
+
+def test_the_card_says_how_model_written_rows_are_marked(run, tmp_path):
+    rows = [{"text": "My card is lost. Send another.", "card": 1, "loan": 0}]
+    more = ("--column", "label=card,loan", "-o", tmp_path / "out")
+    run("classification", "rewrite", "I lost my card, so send a new one.", *more, rows=rows)
+    assert "have `model_written` set" in (tmp_path / "out/README.md").read_text()

@@ -189,12 +189,9 @@ def _about_models(written: Manifest) -> str:
     for step in steps:
         counts = f"{step['accepted']:,} candidates accepted, {sum(step['rejected'].values()):,} not"
         lines.append(f"    {_one_line(step['method'])} by {_one_line(step['model'])}: {counts}\n")
-    # Only a format whose columns have no names needs the manifest to list them.
-    which = (
-        "This format cannot say which rows hold it."
-        if written["columns"]
-        else "The rows that hold it have `model_written` set to true."
-    )
+    which = "The rows that hold it have `model_written` set to true."
+    if FORMATS[written["settings"]["format"]].roles:  # its columns have no names
+        which = "This format cannot say which rows hold it."
     return (
         f"A language model wrote some of the text. {which} A program checked their offsets and "
         "tags, but no person checked their meaning. The model's licence may apply to them.\n\n"
