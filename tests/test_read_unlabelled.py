@@ -157,3 +157,10 @@ def test_a_labelled_file_gives_its_texts_and_ids_but_no_labels(path):
     labelled = read_records([path], options, Report())
     assert [(one.id, one.text) for one in bare] == [(one.id, one.text) for one in labelled]
     assert not any(one.spans or one.kept or one.cells for one in bare)
+
+
+@pytest.mark.parametrize("options", [{"columns": {"text": "mail"}}, {"label_separator": ";"}])
+def test_flags_for_the_labelled_table_do_not_stop_plain_text(options, tmp_path):
+    lines = saved(tmp_path, "inbox/all.txt", "\n".join(TWO))
+    assert list(texts(lines, **options).values()) == TWO
+    assert texts(lines.parent, **options) == {"all.txt": "\n".join(TWO)}

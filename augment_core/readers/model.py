@@ -56,6 +56,7 @@ class Source(NamedTuple):
     class_labels: Mapping[str, tuple[str, ...]] = {}
     layout: Layout | None = None
     is_table: bool = False  # whether its cells can hold lists only as text
+    is_plain_text: bool = False  # which has no columns for the user to name
 
 
 class Record(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from augment_core.base.errors import DataError, Option
-from augment_core.readers.columns import MissingColumnError, resolve
+from augment_core.readers.columns import MissingColumnError, find_name, resolve
 from augment_core.readers.containers import fasttext, json_rows
 from augment_core.readers.containers.opening import lines_of_part
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
@@ -24,7 +24,7 @@ _MOST = 0.8  # of the lines
 def read_each_line(lines: Iterator[str]) -> Source:
     """A blank line is a row too, so that a text's position stays its line's."""
     rows = (Row(f"line {number}", line.rstrip("\r\n")) for number, line in enumerate(lines, 1))
-    return Source("a text on each line", rows)
+    return Source("a text on each line", rows, is_plain_text=True)
 
 
 def read_documents(files: dict[str, Path], options: ReadOptions, report: Report) -> Source:
@@ -39,7 +39,7 @@ def read_documents(files: dict[str, Path], options: ReadOptions, report: Report)
             return Row(name, None, "it is not plain text")
         return Row(name, {"id": name, "text": text})
 
-    return Source("a text in each file", map(row, files, files.values()))
+    return Source("a text in each file", map(row, files, files.values()), is_plain_text=True)
 
 
 def read_token_lines(lines: Iterator[str]) -> Source:
@@ -75,7 +75,10 @@ def is_plain(head: list[str], options: ReadOptions) -> bool:
     filled = [line.rstrip("\r\n") for line in head if not line.isspace()]
     if not filled:
         return True
-    if options.columns or json_rows.looks_like_json(filled[:1]) or fasttext.recognises(filled):
+    names = _names_in(filled[0])
+    if any(name.isdecimal() or find_name(names, name) for name in options.columns.values()):
+        return False
+    if json_rows.looks_like_json(filled[:1]) or fasttext.recognises(filled):
         return False
     if any(_is_table(filled, delimiter) for delimiter in "\t,;|"):
         return False
@@ -102,12 +105,17 @@ def _may_be_table(lines: list[str], options: ReadOptions) -> bool:
     """Tabs on most lines, or a first line that names the text's column among a few others."""
     if len(lines) > 1 and _share(lines, r".*\S\t+\S.*") > _MOST:
         return True
-    names = [name.strip(' "') for name in re.split("[\t,;|]", lines[0])]
+    names = _names_in(lines[0])
     try:
         resolve(options, names)
     except MissingColumnError:
         return False
     return all(re.fullmatch(r"\w*", name) for name in names)
+
+
+def _names_in(line: str) -> list[str]:
+    """Those that the line would have as a header."""
+    return [name.strip(' "') for name in re.split("[\t,;|]", line)]
 
 
 def _may_be_tokens(head: list[str], filled: list[str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from augment_core.base.errors import DataError
+from augment_core.base.errors import DataError, Option
 from augment_core.readers import values
 from augment_core.readers.columns import names_a_role, usual_column
 from augment_core.readers.model import (
@@ -44,7 +44,7 @@ def without_labels(options: ReadOptions) -> ReadOptions:
         has_tokens=False,  # so that no table is taken for CoNLL
         has_classes=False,
     )
-    return replace(options, schema=bare, answers="ignored")
+    return replace(options, schema=bare, answers="ignored", label_separator=None)
 
 
 def _lone_text_names(schema: Schema) -> tuple[str, ...]:
@@ -57,6 +57,9 @@ def with_labels(options: ReadOptions) -> ReadOptions:
 
 def _settle(source: Source, options: ReadOptions, report: Report) -> tuple[Iterator[Row], Shape]:
     """Rows are read by their text column, unless only the task's own shape finds their texts."""
+    if source.is_plain_text and options.columns:  # they are meant for a table beside it
+        report.note(Option("--column"), " is not used for plain text.")
+        options = replace(options, columns={})
     head = list(islice(source.rows, _HEAD))
     source = source._replace(rows=chain(head, source.rows))
     labelled = _first_labelled(source._replace(rows=iter(head)), options)
