@@ -91,12 +91,17 @@ def all_lines(lines: Iterable[str]) -> list[str]:
 
 def lines_of_part(path: Path, options: ReadOptions, report: Report) -> list[str]:
     """One of several files that are read as one. The report lists it, and its hash covers it."""
-    file = report.files[-1]
     try:
-        with open_file(str(path)) as (stream, sha256):
-            lines = all_lines(read_lines(stream, options.encoding))
+        return lines_of_row(path, options, report)
     except DataError as error:
         raise DataError(f"{path.name}: ", error) from error
+
+
+def lines_of_row(path: Path, options: ReadOptions, report: Report) -> list[str]:
+    """As `lines_of_part`, where the file is a row, whose place names it in any error."""
+    file = report.files[-1]
+    with open_file(str(path)) as (stream, sha256):
+        lines = all_lines(read_lines(stream, options.encoding))
     file.paths.append(str(path))
     file.sha256 = hashlib.sha256(f"{file.sha256}{path.name!a}{sha256}".encode()).hexdigest()
     return lines

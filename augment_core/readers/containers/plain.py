@@ -10,7 +10,7 @@ from pathlib import Path
 from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import MissingColumnError, find_name, resolve
 from augment_core.readers.containers import fasttext, json_rows
-from augment_core.readers.containers.opening import lines_of_part
+from augment_core.readers.containers.opening import lines_of_row
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
 from augment_core.text.tags import parse_tag
@@ -32,9 +32,9 @@ def read_documents(files: dict[str, Path], options: ReadOptions, report: Report)
 
     def row(name: str, path: Path) -> Row:
         try:
-            text = "".join(lines_of_part(path, options, report))
+            text = "".join(lines_of_row(path, options, report))
         except DataError as error:
-            return Row(name, None, error.message.removeprefix(f"{path.name}: "))
+            return Row(name, None, error.message)
         if "\0" in text:
             return Row(name, None, "it is not plain text")
         return Row(name, {"id": name, "text": text})
