@@ -154,3 +154,10 @@ def test_lists_of_words_and_tags_beside_a_tagged_file_are_no_pair(lay_out, conve
     assert convert(folder / "sentences.txt", "ner").rows[0]["tokens"] == ["in", "York"]
     lay_out({"b/all.conll": conll, "b/words.txt": "York\nin\n", "b/tags.txt": "O\nB-LOC\n"})
     assert convert(folder / "b", "ner").rows[0]["tokens"] == ["in", "York"]
+
+
+def test_an_unfinished_run_and_windows_litter_are_no_part_of_a_folder(lay_out, convert):
+    files = {"a.txt": "Ada B-PER\nleft O\n", "desktop.ini": "[ViewState]\n"}
+    files["out/.textmosaic/run.json"] = "{}"
+    files["out/epoch-000/shard-00000.conll"] = "Bob B-PER\nleft O\n"
+    assert [row["tokens"] for row in convert(lay_out(files), "ner").rows] == [["Ada", "left"]]

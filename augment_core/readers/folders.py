@@ -20,7 +20,7 @@ _DATA_SUFFIXES = {
 }
 _DATA_KINDS = {*_DATA_SUFFIXES, "folder", "pair"}
 _NO_DATA = re.compile(
-    r"[.~].*|__.*|(readme|licen[cs]e|dataset_infos?|config)(\.\w+)?"
+    r"[.~].*|__.*|thumbs\.db|desktop\.ini|(readme|licen[cs]e|dataset_infos?|config)(\.\w+)?"
     r"|.*\.(md|py|sh|ipynb|log|conf|cfg|toml|ya?ml|lock|pdf|png|jpg)",
     re.IGNORECASE,
 )
@@ -62,7 +62,8 @@ def _walk(folder: Path, options: ReadOptions) -> Iterator[Path]:
     visited = set()
     for parent, inner, names in os.walk(folder, onerror=refuse, followlinks=True):
         # A link may lead back up, and an earlier run's output is no part of its input.
-        is_output = manifest.NAME in names and any(name.startswith("epoch-") for name in inner)
+        is_finished = manifest.NAME in names and any(name.startswith("epoch-") for name in inner)
+        is_output = is_finished or manifest.STATE_FOLDER in inner
         if is_output or (real := Path(parent).resolve()) in visited:
             inner.clear()
             continue
