@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from augment_core.base.errors import DataError, Option
+from augment_core.base.errors import DataError, Option, first_few
 from augment_core.base.ragged import Indices
 from augment_core.corpus.store import Corpus
 from augment_core.readers.model import Report
@@ -72,7 +72,4 @@ def _note_lost_labels(corpus: Corpus, task: Task, chosen: Indices, report: Repor
 
 
 def _listed(labels: Iterable[str]) -> str:
-    ordered = sorted(labels)
-    named = ", ".join(map(repr, ordered[:_LABELS_NAMED]))
-    more = len(ordered) - _LABELS_NAMED
-    return f"{named} and {more:,} more" if more > 0 else named
+    return first_few(list(map(repr, sorted(labels))), most=_LABELS_NAMED)

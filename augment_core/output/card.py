@@ -14,6 +14,7 @@ import pyarrow as pa
 import yaml
 
 from augment_core.base import manifest
+from augment_core.base.errors import one_line
 from augment_core.writers import FORMATS
 
 Manifest = Mapping[str, Any]
@@ -163,7 +164,7 @@ def _body(written: Manifest) -> str:
     }
     # Indented lines are code to Markdown, and escaping keeps each on its line.
     table = "".join(
-        f"    {key + ':':<11}{_one_line(value)}\n"
+        f"    {key + ':':<11}{one_line(value)}\n"
         for key, value in facts.items()
         if value is not None
     )
@@ -188,7 +189,7 @@ def _about_models(written: Manifest) -> str:
     lines = []
     for step in steps:
         counts = f"{step['accepted']:,} candidates accepted, {sum(step['rejected'].values()):,} not"
-        lines.append(f"    {_one_line(step['method'])} by {_one_line(step['model'])}: {counts}\n")
+        lines.append(f"    {one_line(step['method'])} by {one_line(step['model'])}: {counts}\n")
     which = "The rows that hold it have `model_written` set to true."
     if FORMATS[written["settings"]["format"]].roles:  # its columns have no names
         which = "This format cannot say which rows hold it."
@@ -197,10 +198,6 @@ def _about_models(written: Manifest) -> str:
         "tags, but no person checked their meaning. The model's licence may apply to them.\n\n"
         f"{''.join(lines)}\n"
     )
-
-
-def _one_line(value: object) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(value))
 
 
 class _Dumper(yaml.SafeDumper):

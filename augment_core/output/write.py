@@ -16,11 +16,11 @@ from augment_core.output.guard import refuse_inputs
 from augment_core.output.shards import Export, Tally
 from augment_core.output.single_file import open_output
 from augment_core.output.source import RowSource
-from augment_core.readers.model import Report
+from augment_core.readers.model import MODEL_MARKS, Report
 from augment_core.tasks import TASKS
 from augment_core.writers import Target
 
-_MODEL_COLUMNS = ("model_written", "model_labelled", "confidence")
+_MODEL_COLUMNS = ("model_written", *MODEL_MARKS)
 
 
 def write_rows(

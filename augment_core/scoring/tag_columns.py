@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import DataError
+from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.model import Report
 from augment_core.scoring.gold import Gold, load_gold, rows_of
 from augment_core.tasks import read_options
@@ -41,7 +42,7 @@ def rows_in_tag_columns(path: Path, lines: list[str], gold: Gold) -> list[dict[s
 
 def _tag_columns(lines: list[str], is_tag: Callable[[str], bool]) -> list[str]:
     """The columns of tags, by heading or number, with the guess last."""
-    filled = (line for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-")))
+    filled = (line for line in lines if line.strip() and not line.startswith(("#", DOCUMENT_MARK)))
     sample = list(islice(filled, _LINES_LOOKED_AT))
     for separator in ("\t", None, ",", ";"):
         rows = [[cell.strip() for cell in line.split(separator)] for line in sample]

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import Option, RunError, TextmosaicError, UsageError
+from augment_core.base.progress import Unwatched
 from augment_core.epoch.batches import schema_of
 from augment_core.output.augmenting import write_job
 from augment_core.output.destination import plan_output
 from augment_core.output.guard import refuse_inputs
-from augment_core.output.single_file import behind_links, release_and_remove, take_lock
+from augment_core.output.single_file import behind_links, in_the_way, release_and_remove, take_lock
 from augment_core.settings import Settings
 from augment_core.splitting.parts import Size, Split, copying_job, make_split
 from augment_core.tasks import TASKS
@@ -20,12 +21,6 @@ from augment_core.writers import FORMATS, Format, Target
 
 _PARTS = ("train", "dev", "test")
 _NAME_THEIR_CLASSES = ("arrow", "parquet", "conll", "spacy")
-
-
-class _NoProgress:
-    def start(self, rows: int) -> None: ...
-    def advance(self, rows: int) -> None: ...
-    def announce(self, text: str) -> None: ...
 
 
 def split_to(
@@ -53,7 +48,7 @@ def split_to(
     with _replacing_together(folder, list(paths.values()), overwrite=overwrite) as drafts:
         for part, path in paths.items():
             draft = replace(output, path=drafts / path.name)
-            write_job(split.job_of(part), inputs, draft, 1, split.report, _NoProgress())
+            write_job(split.job_of(part), inputs, draft, 1, split.report, Unwatched())
     _note_other_parts(split, folder, paths.values())
     return split, paths
 
@@ -85,10 +80,7 @@ def _refuse_existing(paths: list[Path], *, overwrite: bool) -> None:
         if not path.is_file():
             raise RunError(f"{path} is in the way. Choose another ", Option("-o"), ".")
         if not overwrite:
-            add = Option("--overwrite", True)
-            raise RunError(
-                f"{path} exists. Add ", add, " to replace it, or choose another ", Option("-o"), "."
-            )
+            raise in_the_way(f"{path} exists")
 
 
 def _as_the_format_allows(split: Split, file_format: Format) -> Split:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from augment_core.base.errors import DataError, Option, plural
 from augment_core.corpus.store import Corpus
 from augment_core.readers.columns import folded
+from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.model import OUR_COLUMNS, Report
 from augment_core.tasks import Task
 from augment_core.text.sameness import compared_form
@@ -19,7 +20,7 @@ from augment_core.text.units import Text
 
 DOCUMENT = "document"  # to group by this needs no column where a CoNLL file marks its documents
 SOURCES = "source_ids"
-_DOCUMENT_MARKS = ("-DOCSTART-", "# newdoc")
+_DOCUMENT_MARKS = (DOCUMENT_MARK, "# newdoc")
 _COPY_NUMBER = re.compile(r"(#\d+)+$")
 _CHUNK_ID = re.compile(r"(?P<document>.+):(?P<number>\d+)'*")
 

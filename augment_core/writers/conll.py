@@ -11,6 +11,7 @@ from augment_core.rows.example import Example
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import Scheme, encode
+from augment_core.text.units import as_string
 from augment_core.writers.spec import Format, Target
 from augment_core.writers.tokens import covering, tokenize
 
@@ -39,7 +40,7 @@ def _fault(example: Example) -> str:
     text, spans = example.text, example.spans
     if any(_UNWRITABLE(label) for _, _, label in spans if label):
         return "an entity type holds a tab, a line break or an edge space"
-    if DOCUMENT_MARK in (text if isinstance(text, str) else " ".join(text)):
+    if DOCUMENT_MARK in as_string(text):
         return f"{DOCUMENT_MARK} would be read as the start of a document"
     if not isinstance(text, str):
         odd = next(filter(_UNWRITABLE, text), None)

@@ -10,6 +10,7 @@ from pathlib import Path
 from augment_core.base.errors import DataError, Option
 from augment_core.readers.columns import MissingColumnError, find_name, resolve
 from augment_core.readers.containers import fasttext, json_rows
+from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.containers.opening import lines_of_row
 from augment_core.readers.model import LONGEST_LINE, Report, Row, Source
 from augment_core.readers.options import DOCUMENTS, LINES, ReadOptions
@@ -47,7 +48,7 @@ def read_token_lines(lines: Iterator[str]) -> Source:
 
     def rows() -> Iterator[Row]:
         for is_blank, run in groupby(enumerate(lines, 1), lambda pair: pair[1].isspace()):
-            block = [pair for pair in run if not pair[1].startswith(("-DOCSTART-", "# "))]
+            block = [pair for pair in run if not pair[1].startswith((DOCUMENT_MARK, "# "))]
             if block and not is_blank:
                 tokens = [line.split()[0] for _, line in block]
                 yield Row(f"line {block[0][0]}", {"tokens": tokens})
