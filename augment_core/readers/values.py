@@ -11,7 +11,7 @@ from augment_core.readers.model import (
     LONGEST_TEXT,
     BadRecordError,
 )
-from augment_core.text.words import count_words
+from augment_core.text.words import cuts_word
 
 
 def field(row: Any, name: str) -> Any:
@@ -126,8 +126,3 @@ def on_word_edges(text: str, start: int, end: int) -> bool:
     if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
         return False
     return not (cuts_word(text, start) or cuts_word(text, end))
-
-
-def cuts_word(text: str, at: int) -> bool:
-    around = text[max(at - 1, 0) : at + 1]
-    return len(around) == 2 and around.isalnum() and count_words(around) == 1

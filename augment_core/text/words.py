@@ -123,13 +123,13 @@ def _is_letter(char: str) -> bool:
 def find_word(text: str, phrase: str, start: int = 0, end: int | None = None) -> int:
     """Like `str.find`, but passing over matches that begin or end inside a longer word."""
     at = text.find(phrase, start, end)
-    while at >= 0 and (_inside_word(text, at) or _inside_word(text, at + len(phrase))):
+    while at >= 0 and (cuts_word(text, at) or cuts_word(text, at + len(phrase))):
         at = text.find(phrase, at + 1, end)
     return at
 
 
-def _inside_word(text: str, offset: int) -> bool:
-    # Unlike `is_word_edge`, this takes a combining mark for an edge. Seeded partners depend on it.
+def cuts_word(text: str, offset: int) -> bool:
+    """Unlike `is_word_edge`, it takes a combining mark for an edge. Seeded rows depend on that."""
     around = text[offset - 1 : offset + 1]
     return len(around) == 2 and around.isalnum() and (around.isascii() or not has_unspaced(around))
 

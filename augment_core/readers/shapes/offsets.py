@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from augment_core.base.errors import Message, Option, excerpt, plural
-from augment_core.readers import values
 from augment_core.readers.model import BadRecordError, Report
 from augment_core.readers.options import OFFSET_UNITS, ReadOptions
 from augment_core.readers.shapes.ruler import Ruler
 from augment_core.readers.shapes.unit_evidence import OTHER_UNITS, UnitEvidence
 from augment_core.text.units import Range
+from augment_core.text.words import cuts_word
 
 _MOVE = Message(Option("--repair-offsets", True), " moves each to the nearest occurrence")
 MEND_ENDS = Message(Option("--repair-offsets", True), " mends the ends")
@@ -83,7 +83,7 @@ class Offsets:
             length = plural(len(ruler.text), "character")
             raise BadRecordError(f"wrong offset: {start} to {end} is no span of {length}{counting}")
         self._spans += 1
-        if any(values.cuts_word(ruler.text, edge) for edge in found):
+        if any(cuts_word(ruler.text, edge) for edge in found):
             self._cutting += 1
         return found
 

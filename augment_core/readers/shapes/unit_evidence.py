@@ -13,6 +13,7 @@ from augment_core.readers.model import Report
 from augment_core.readers.options import OFFSET_UNITS
 from augment_core.readers.shapes.ruler import Ruler
 from augment_core.text.units import Range
+from augment_core.text.words import cuts_word
 
 OTHER_UNITS = ("utf16", "bytes", "lf", "crlf", "tokens", "tokens-inclusive")
 _MANY = 5  # spans, which do not all fit by chance
@@ -112,9 +113,9 @@ def _count_mended(case: _Case, ruler: Ruler, start: int, end: int, other: Range)
         f"{start} to {end} is {excerpt(taken)}, and would be {excerpt(meant)}"
     )
     cannot_be_characters = end > len(text) or (case.counts_tokens and ruler.has_tokens)
-    cuts_word = values.cuts_word(text, start) or values.cuts_word(text, end)
+    is_cut = cuts_word(text, start) or cuts_word(text, end)
     is_plain_text = not _ODD.search(text, max(0, start - _NEARBY), end)
-    if cannot_be_characters or (cuts_word and is_plain_text and _stands_alone(text, *other)):
+    if cannot_be_characters or (is_cut and is_plain_text and _stands_alone(text, *other)):
         case.proofs += 1
 
 
