@@ -19,6 +19,7 @@ from augment_core.job.repeating import check_repeat
 from augment_core.job.sampling import take_sample
 from augment_core.methods.spec import Context
 from augment_core.readers.model import Report
+from augment_core.readers.values import as_list
 from augment_core.resources.budget import Budget
 from augment_core.resources.inventory import Mentions, Tokens
 from augment_core.resources.originals import Originals
@@ -88,14 +89,10 @@ class Job:
         fingerprints: dict[str, Any] = {}
         for resource in self.resources:
             for key, value in resource.fingerprint().items():
-                fingerprints[key] = (
-                    _listed(fingerprints[key]) + _listed(value) if key in fingerprints else value
-                )
+                if key in fingerprints:
+                    value = as_list(fingerprints[key]) + as_list(value)
+                fingerprints[key] = value
         return described | fingerprints
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def prepare(

@@ -22,6 +22,11 @@ def field(row: Any, name: str) -> Any:
     return value
 
 
+def is_null(value: Any) -> bool:
+    """None, or the NaN that pandas has in its place. Only NaN differs from itself."""
+    return value is None or bool(value != value)
+
+
 def wrong(name: str, value: Any, expected: str) -> BadRecordError:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return BadRecordError(f"{name!r} is {'null' if value is None else 'NaN'}")
@@ -60,6 +65,23 @@ def items(value: Any, name: str) -> list[Any]:
     return list(value)
 
 
+def as_list(value: Any) -> list[Any]:
+    """Where one value may stand for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def is_pair(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2
+
+
+def zipped(lists: Any, *keys: str) -> list[tuple[Any, ...]]:
+    """The items of an object's parallel lists, which is how the Hub stores a list of objects."""
+    columns = [items(field(lists, key), key) for key in keys]
+    if len(set(map(len, columns))) > 1:
+        raise BadRecordError(f"the lists {keys[0]!r} and {keys[1]!r} differ in length")
+    return list(zip(*columns, strict=True))
+
+
 def integer(value: Any, name: str) -> int:
     """A whole number, also as spreadsheets and pandas write one: "12" or 12.0."""
     if type(value) is int:
@@ -91,7 +113,7 @@ def optional_name(row: Mapping[str, Any], name: str) -> str:
     value = row.get(name)
     if type(value) is str:
         return string(value, name)
-    return "" if value is None or value != value else name_of(value, name)
+    return "" if is_null(value) else name_of(value, name)
 
 
 def is_past_64_bits(value: Any) -> bool:

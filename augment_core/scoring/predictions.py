@@ -18,6 +18,7 @@ from augment_core.readers import cells
 from augment_core.readers.columns import folded, names_a_role
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.values import as_list
 from augment_core.scoring.gold import Gold, Item, load_gold, rows_of
 from augment_core.scoring.matching import by_id, by_text, in_order
 from augment_core.scoring.tag_columns import GUESS_NAME, rows_in_tag_columns
@@ -189,8 +190,7 @@ def _with_texts(rows: list[dict[str, Any]], key: str, gold: Gold) -> list[Item]:
     items = []
     for number, row in enumerate(rows):
         text, question = row.get(text_key), row.get("question") if has_question else ""
-        parts = text if isinstance(text, list) else [text]
-        if not text or not all(isinstance(one, str) for one in (*parts, question)):
+        if not text or not all(isinstance(one, str) for one in (*as_list(text), question)):
             return []
         items.append(Item(str(row.get("id", number)), text, row[key], str(question)))
     return items

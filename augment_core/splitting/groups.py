@@ -14,6 +14,7 @@ from augment_core.corpus.store import Corpus
 from augment_core.readers.columns import folded
 from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.model import OUR_COLUMNS, Report
+from augment_core.readers.values import as_list
 from augment_core.tasks import Task
 from augment_core.text.sameness import compared_form
 from augment_core.text.units import Text
@@ -113,8 +114,7 @@ def _by_column(corpus: Corpus, task: Task, column: str, report: Report) -> Tie:
     """An empty cell ties its row to no other, and a list ties it by each item."""
     if column == DOCUMENT and column not in corpus.kept and (documents := _documents(corpus)):
         return [(number,) for number in documents]
-    cells = _cells(corpus, task, column, report)
-    lists = (cell if isinstance(cell, list) else [cell] for cell in cells)
+    lists = map(as_list, _cells(corpus, task, column, report))
     return [{compared_form(str(one)) for one in own if one is not None} - {""} for own in lists]
 
 

@@ -14,6 +14,7 @@ from augment_core.readers.class_form import NO_LABEL, ClassForm, is_flag, vector
 from augment_core.readers.containers import opening
 from augment_core.readers.model import LONGEST_DOCUMENT, Row, Source, UnusableRecordError
 from augment_core.readers.options import ReadOptions
+from augment_core.readers.values import as_list
 from augment_core.text.tags import Scheme, decode, encode
 from augment_core.text.units import Span
 
@@ -120,7 +121,7 @@ def _have_their_stored_labels(docs: list[Any], classes: list[str], options: Read
             return {names.get(at) for at, flag in enumerate(label) if flag}
         if options.label_separator and isinstance(label, str):
             label = ClassForm(separator=options.label_separator).parts_of(label)
-        listed = [one for one in (label if isinstance(label, list) else [label]) if one != NO_LABEL]
+        listed = [one for one in as_list(label) if one != NO_LABEL]
         return {str(one) if str(one) in classes else names.get(one) for one in listed}
 
     return list(map(classes_in, labels)) == list(map(_chosen, docs))

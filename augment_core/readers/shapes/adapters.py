@@ -7,6 +7,7 @@ from augment_core.readers import cells
 from augment_core.readers.model import BadRecordError
 from augment_core.readers.shapes import studio
 from augment_core.readers.shapes.reading import Reading
+from augment_core.readers.values import is_pair
 
 _PLAIN_ROLES = ("text", "question", "title", "id")
 _TEXTS_OR_LISTS = ("context", "document", "summary")
@@ -14,7 +15,7 @@ _TEXTS_OR_LISTS = ("context", "document", "summary")
 
 def name_pairs(reading: Reading) -> None:
     """For spaCy's `[text, {"entities": ...}]`, and for `[text, label]` and the like."""
-    pairs = [value for value in reading.first_values if _is_pair(value)]
+    pairs = [value for value in reading.first_values if is_pair(value)]
     if len(pairs) * 2 <= len(reading.first_values):
         return
     if any(isinstance(second, dict) for _, second in pairs):
@@ -38,18 +39,14 @@ def name_pairs(reading: Reading) -> None:
     reading.adapt(_numbered_items, dict(zip(free_roles, free_items, strict=False)))
 
 
-def _is_pair(value: Any) -> bool:
-    return isinstance(value, list | tuple) and len(value) == 2
-
-
 def _numbered_items(value: Any) -> dict[str, Any]:
-    if not _is_pair(value):
+    if not is_pair(value):
         raise BadRecordError(f"expected a list of two items like the others, not {excerpt(value)}")
     return {"1": value[0], "2": value[1]}
 
 
 def _annotated_text(value: Any) -> dict[str, Any]:
-    if not _is_pair(value) or not isinstance(value[1], dict):
+    if not is_pair(value) or not isinstance(value[1], dict):
         raise BadRecordError(f"expected a text and its annotations, not {excerpt(value)}")
     return {**value[1], "text": value[0]}
 

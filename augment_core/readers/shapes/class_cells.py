@@ -168,7 +168,7 @@ def _flag(cell: Any, column: str) -> Any:
 
 def _labels(value: Any, column: str, names: tuple[str, ...]) -> list[Any]:
     """Among lists of classes, one that stands alone is a list of one."""
-    return [_label(one, column, names) for one in (value if isinstance(value, list) else [value])]
+    return [_label(one, column, names) for one in values.as_list(value)]
 
 
 def _label(value: Any, column: str, names: tuple[str, ...]) -> Any:

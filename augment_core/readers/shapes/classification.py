@@ -125,8 +125,7 @@ def _differs_from_first_file(reading: Reading, read_label: LabelReader) -> bool:
     """Whether the two files' labels cannot share a column as they stand."""
     file = reading.report.files[-1]
     for cells in _first_labels(reading, read_label):
-        label = cells.get("label", [])
-        if items := label if isinstance(label, list) else [label]:
+        if items := values.as_list(cells.get("label", [])):
             file.label_type = float if type(items[0]) is int else type(items[0])
             break
     first = next(one for one in reading.report.files if one.records or one is file)

@@ -71,10 +71,7 @@ def _pairs(row: dict[str, Any], column: str, second: str) -> list[Any]:
     """Pairs as the original files list them, or from the Hub's two parallel lists."""
     value = values.field(row, column)
     if isinstance(value, dict):
-        titles, others = (values.items(values.field(value, key), key) for key in ("title", second))
-        if len(titles) != len(others):
-            raise BadRecordError(f"the lists in {column!r} differ in length")
-        return list(zip(titles, others, strict=True))
+        return values.zipped(value, "title", second)
     if any(len(values.items(pair, column)) != 2 for pair in values.items(value, column)):
         raise BadRecordError(f"each item of {column!r} should be a title and its {second}")
     return list(value)

@@ -46,8 +46,8 @@ def _detected(detected: Any) -> Iterator[tuple[str, int, int]]:
     """Each occurrence's text, and its first and last character."""
     if isinstance(detected, dict):  # the Hub's copy, with parallel lists
         detected = [
-            {"text": text, "char_spans": _zipped(spans, "start", "end")}
-            for text, spans in _zipped(detected, "text", "char_spans")
+            {"text": text, "char_spans": values.zipped(spans, "start", "end")}
+            for text, spans in values.zipped(detected, "text", "char_spans")
         ]
     if not values.items(detected, "detected_answers"):
         raise BadRecordError("'detected_answers' is empty, and MRQA has no unanswerable questions")
@@ -59,13 +59,6 @@ def _detected(detected: Any) -> Iterator[tuple[str, int, int]]:
                 raise BadRecordError("each of 'char_spans' should be a start and an end")
             start, last = (values.integer(edge, "char_spans") for edge in span)
             yield text, start, last
-
-
-def _zipped(lists: Any, *keys: str) -> list[tuple[Any, ...]]:
-    columns = [values.items(values.field(lists, key), key) for key in keys]
-    if len(set(map(len, columns))) > 1:
-        raise BadRecordError(f"the lists {keys[0]!r} and {keys[1]!r} differ in length")
-    return list(zip(*columns, strict=True))
 
 
 def _spelt_alike(found: str, text: str) -> bool:

@@ -95,7 +95,7 @@ def _cluener_spans(cell: Any, column: str, _: Report) -> Iterator[dict[str, Any]
     for label, mentions in _filled_keys(cell, column):
         for mention, places in _filled_keys(mentions, label):
             for place in values.items(places, mention):
-                if not isinstance(place, list | tuple) or len(place) != 2:
+                if not values.is_pair(place):
                     raise BadRecordError(f"expected a start and an end, not {excerpt(place)}")
                 yield _span(place[0], place[1], label, mention)
 

@@ -151,15 +151,11 @@ def _under_usual_keys(item: dict[str, Any], chosen: Mapping[str, str]) -> dict[s
     keys = {role: find_name(item, key) or key for role, key in chosen.items()}
     parts = {role.removeprefix("span_"): values.field(item, key) for role, key in keys.items()}
     if "range" in parts:
-        if not _is_range(pair := parts.pop("range")):
+        if not values.is_pair(pair := parts.pop("range")):
             raise values.wrong(keys["span_range"], pair, "a start and an end")
         parts["start"], parts["end"] = pair
     replaced = {*keys.values(), *(key for part in parts for key in USUAL_KEYS[part])}
     return {key: value for key, value in item.items() if key not in replaced} | parts
-
-
-def _is_range(value: Any) -> bool:
-    return isinstance(value, list | tuple) and len(value) == 2
 
 
 def edges_of(item: dict[str, Any]) -> Range:
@@ -181,7 +177,7 @@ def _key_of(part: str, item: dict[str, Any]) -> str:
         if key in item:
             return key
     advice = column_option(f"span_{part}", "KEY")
-    if part != "label" and (pairs := [key for key in item if _is_range(item[key])]):
+    if part != "label" and (pairs := [key for key in item if values.is_pair(item[key])]):
         advice = column_option("span_range", pairs[0])
     elif part == "start" and item.keys().isdisjoint(USUAL_KEYS["end"]):
         advice = Option("--column", {"span_start": "KEY", "span_end": "KEY"})

@@ -116,15 +116,13 @@ def _answers(results: list[Result], report: Report) -> list[dict[str, Any]]:
 
 
 def _typed(result: Result) -> list[Any]:
-    typed = values.field(result.value, "text")
-    return typed if isinstance(typed, list) else [typed]
+    return values.as_list(values.field(result.value, "text"))
 
 
 def _choices(results: list[Result], report: Report) -> dict[str, list[Any]]:
     chosen: list[Any] = []
     for kind, _, _, value in results:
-        given = values.field(value, kind)
-        for one in given if isinstance(given, list) else [given]:
+        for one in values.as_list(values.field(value, kind)):
             chosen.append(" > ".join(map(str, one)) if isinstance(one, list) else one)
     return {"choices": chosen}
 
@@ -156,9 +154,7 @@ def _as_it_is(cell: Any) -> Any:
 
 
 def _choices_in_cell(cell: Any) -> Any:
-    if isinstance(cell, dict):
-        return cell
-    return {"choices": cell if isinstance(cell, list) else [cell]}
+    return cell if isinstance(cell, dict) else {"choices": values.as_list(cell)}
 
 
 def _summary_in_cell(cell: Any) -> Any:

@@ -154,7 +154,7 @@ def _flat(
 
 def _as_object(value: Any) -> Any:
     """A bare text, a list of tokens, or a Label Studio task as a flat row."""
-    if isinstance(value, str) or value is None or value != value:
+    if isinstance(value, str) or values.is_null(value):
         return {"text": value}
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
         return {"tokens": list(value)}
@@ -179,9 +179,9 @@ def _columns(reading: Reading, labelled: Record | None) -> dict[str, str]:
 
 def _text(row: dict[str, Any], column: str) -> str:
     value = row.get(column)
-    if type(value) in (int, float) and value == value:  # a spreadsheet's cell, such as 42
-        return str(value)
-    is_null = column in row and (value is None or value != value or value == [])
+    is_null = column in row and (values.is_null(value) or value == [])
     if is_null or (isinstance(value, str) and not value.strip()):
         raise UnusableRecordError("its text is empty")
+    if type(value) in (int, float):  # a spreadsheet's cell, such as 42
+        return str(value)
     return values.text(row, column)

@@ -6,6 +6,7 @@ from typing import Any
 
 from augment_core.base.errors import excerpt
 from augment_core.readers.class_form import vector_width
+from augment_core.readers.values import as_list
 from augment_core.tasks.metrics.matches import Matches, macro_f1, scores_by_label
 from augment_core.tasks.metrics.spec import (
     Gold,
@@ -22,8 +23,7 @@ _FRACTION = re.compile(r"-?\d+\.\d+(e-\d+)?|\de-\d+")
 
 def class_names_of(label: Any, names: Sequence[str]) -> list[str]:
     """The name of a label, or the sorted names of a list of labels."""
-    labels = label if isinstance(label, list) else [label]
-    return sorted({_name(one, names) for one in labels})
+    return sorted({_name(one, names) for one in as_list(label)})
 
 
 def _name(label: Any, names: Sequence[str]) -> str:
@@ -54,9 +54,7 @@ def _measure(gold: Gold, guesses: Sequence[Guess], language: Language) -> Iterat
                 raise PredictionError(f"has {len(label)} values for {width} classes")
             label = [position for position, flag in enumerate(label) if int(flag)]
         found = class_names_of(label, gold.class_names)
-        holds_objects = any(
-            isinstance(one, dict | list) for one in (label if isinstance(label, list) else [label])
-        )
+        holds_objects = any(isinstance(one, dict | list) for one in as_list(label))
         if holds_objects or (not has_fractions and any(map(_FRACTION.fullmatch, found))):
             raise PredictionError(f"should be a class and not scores, but is {excerpt(label)}")
         yield Matches(sorted(set(found) & set(wanted)), found, wanted, found == wanted)

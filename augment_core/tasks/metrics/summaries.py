@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from augment_core.readers.values import as_list
 from augment_core.tasks.metrics.spec import (
     Gold,
     Guess,
@@ -30,7 +31,8 @@ class _AnyScript:
 def _measure(gold: Gold, guesses: Sequence[Guess], language: Language) -> Iterator[Numbers]:
     from rouge_score.rouge_scorer import RougeScorer
 
-    letters = [char for item in gold.items[:1000] for char in _summaries(item)[0] if char.isalpha()]
+    sample = "".join(as_list(item.reference)[0] for item in gold.items[:1000])
+    letters = list(filter(str.isalpha, sample))
     is_english = language.code == "en" and sum(map(str.isascii, letters)) >= 0.95 * len(letters)
     scorer = RougeScorer(_ROUGES, use_stemmer=True, tokenizer=None if is_english else _AnyScript())
 
@@ -40,12 +42,8 @@ def _measure(gold: Gold, guesses: Sequence[Guess], language: Language) -> Iterat
 
     for item, (summary, _) in zip(gold.items, guesses, strict=True):
         predicted = by_lines("" if summary is None else as_text(summary))
-        best = scorer.score_multi(list(map(by_lines, _summaries(item))), predicted)
+        best = scorer.score_multi(list(map(by_lines, as_list(item.reference))), predicted)
         yield tuple(float(best[name].fmeasure) for name in _ROUGES)
-
-
-def _summaries(item: Item) -> list[str]:
-    return item.reference if isinstance(item.reference, list) else [item.reference]
 
 
 def _row_of(item: Item, gold: Gold) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from augment_core.output.destination import plan_output
+from augment_core.readers.values import as_list
 from textmosaic.commands import module_of
 from textmosaic.display import terminal
 from textmosaic.display.help_screen import GENERAL, command_help
@@ -111,7 +112,7 @@ class Command(TyperCommand):
 def _as_typed(value: Any, parameter: Any) -> Any:
     """A config's value as the command line would give it, for typer to check."""
     if parameter.multiple or parameter.nargs == -1:
-        return list(map(str, value if isinstance(value, list) else [value]))
+        return list(map(str, as_list(value)))
     if isinstance(value, list | dict):
         raise typer.BadParameter("the config gives several values; give one.", param=parameter)
     return str(value)
