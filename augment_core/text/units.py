@@ -1,7 +1,7 @@
 """A text, and the places in it."""
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 # Characters, or tokens for NER read from tokens. Every offset counts these units.
@@ -22,3 +22,8 @@ def as_characters(text: Text, spans: Iterable[Span]) -> tuple[str, list[Span]]:
         return text, list(spans)
     starts = [0, *accumulate(len(token) + 1 for token in text)]
     return as_string(text), [(starts[start], starts[end] - 1, label) for start, end, label in spans]
+
+
+def overlap(spans: Iterable[Span]) -> bool:
+    """Whether any of these spans, which are sorted, share a unit."""
+    return any(before[1] > after[0] for before, after in pairwise(spans))

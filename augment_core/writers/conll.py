@@ -1,7 +1,6 @@
 """CoNLL columns, laid out as the input was."""
 
 import re
-from itertools import pairwise
 from typing import Any
 
 from augment_core.base.errors import DataError, Option
@@ -11,8 +10,8 @@ from augment_core.rows.example import Example
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import Scheme, encode
-from augment_core.text.units import as_string
-from augment_core.writers.spec import Format, Target
+from augment_core.text.units import as_string, overlap
+from augment_core.writers.spec import Format, Target, refuse_examples
 from augment_core.writers.tokens import covering, tokenize
 
 _UNWRITABLE = re.compile(r"[\t\r\n]|^$|^ +[^ ]|[^ ] +$").search
@@ -26,12 +25,7 @@ def _prepare(target: Target) -> None:
             Option("--keep", others[0]),
             ", which has no value per token.",
         )
-    for position in range(len(corpus)):
-        if fault := _fault(corpus[position]):
-            name = corpus.ids.string(position)
-            raise DataError(
-                f"CoNLL cannot hold id {name!r}: {fault}. Try ", Option("--format", "jsonl"), "."
-            )
+    refuse_examples(corpus, "CoNLL", _fault)
     if not corpus.tokenized:
         load_pipeline(target.lang, None)
 
@@ -45,7 +39,7 @@ def _fault(example: Example) -> str:
     if not isinstance(text, str):
         odd = next(filter(_UNWRITABLE, text), None)
         return "" if odd is None else f"the token {odd!r} would be lost among the separators"
-    if any(before[1] > after[0] for before, after in pairwise(spans)):
+    if overlap(spans):
         return "its entities overlap"
     return "an entity is blank" if any(text[start:end].isspace() for start, end, _ in spans) else ""
 

@@ -10,16 +10,17 @@ from itertools import chain, pairwise
 from typing import IO, Any, NamedTuple
 
 from augment_core.base import json_text
-from augment_core.base.errors import DataError, Option, plural
+from augment_core.base.errors import plural
 from augment_core.corpus.store import Corpus
 from augment_core.readers.containers.docbin import SPAN_GROUP, trimmed
+from augment_core.rows.example import Example
 from augment_core.tasks.classification import classes_of
 from augment_core.tasks.spec import Columns, as_dicts
 from augment_core.text.language import load_pipeline
 from augment_core.text.tags import decode
-from augment_core.text.units import Range, Span
+from augment_core.text.units import Range, Span, overlap
 from augment_core.writers.jsonl import refuse_bytes
-from augment_core.writers.spec import Format, Pitfall, Target
+from augment_core.writers.spec import Format, Pitfall, Target, refuse_examples
 from augment_core.writers.tokens import own_edges, tokenize
 
 _TRIMMED = "Trimmed white space off the edges of {}, since spaCy does not allow it there."
@@ -35,28 +36,22 @@ class _Labels(NamedTuple):
 
 
 def _prepare(target: Target) -> _Labels:
-    corpus, overlap = target.corpus, False
+    corpus = target.corpus
     refuse_bytes(target)
-    for position in range(len(corpus)):
-        spans = corpus.spans_of(position)
-        if not all(label for _, _, label in spans):
-            raise _cannot_hold(corpus, position, "an entity has no type")
-        text = corpus[position].text
-        if any("".join(text[start:end]).isspace() for start, end, _ in spans):
-            raise _cannot_hold(corpus, position, "an entity is blank")
-        if corpus.tokenized and not all(text):
-            raise _cannot_hold(corpus, position, "a token is empty")
-        overlap = overlap or any(before[1] > after[0] for before, after in pairwise(spans))
+    refuse_examples(corpus, "spaCy", _fault)
     if not corpus.tokenized:
         load_pipeline(target.lang, None)
-    return _Labels(_classes(corpus) if target.task.schema.has_classes else [], overlap)
+    classes = _classes(corpus) if target.task.schema.has_classes else []
+    return _Labels(classes, any(map(overlap, map(corpus.spans_of, range(len(corpus))))))
 
 
-def _cannot_hold(corpus: Corpus, position: int, fault: str) -> DataError:
-    name = corpus.ids.string(position)
-    return DataError(
-        f"spaCy cannot hold id {name!r}: {fault}. Try ", Option("--format", "jsonl"), "."
-    )
+def _fault(example: Example) -> str:
+    text, spans = example.text, example.spans
+    if not all(label for _, _, label in spans):
+        return "an entity has no type"
+    if any("".join(text[start:end]).isspace() for start, end, _ in spans):
+        return "an entity is blank"
+    return "" if isinstance(text, str) or all(text) else "a token is empty"
 
 
 def _classes(corpus: Corpus) -> list[str]:

@@ -7,7 +7,9 @@ from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
+from augment_core.base.errors import DataError, Option
 from augment_core.corpus.store import Corpus
+from augment_core.rows.example import Example
 from augment_core.tasks import TASKS, Task, read_options
 from augment_core.tasks.spec import Columns
 
@@ -33,6 +35,17 @@ class Pitfall(NamedTuple):
 def concatenate(sink: IO[bytes], chunks: Iterable[bytes], target: Target) -> None:
     for chunk in chunks:
         sink.write(chunk)
+
+
+def refuse_examples(corpus: Corpus, name: str, fault_of: Callable[[Example], str]) -> None:
+    """For the `prepare` of a format that cannot hold every example."""
+    for position, example in enumerate(corpus):
+        if fault := fault_of(example):
+            raise DataError(
+                f"{name} cannot hold id {corpus.ids.string(position)!r}: {fault}. Try ",
+                Option("--format", "jsonl"),
+                ".",
+            )
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 from augment_core.base.errors import DataError, Message, Option, excerpt, plural
@@ -14,7 +13,7 @@ from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.ruler import Ruler
 from augment_core.text.tags import Scheme, count_evidence, encode
-from augment_core.text.units import Range, Span, as_characters
+from augment_core.text.units import Range, Span, as_characters, overlap
 
 # The keys under which a span may have each of its parts, best first.
 USUAL_KEYS = {
@@ -64,7 +63,7 @@ def token_shape(reading: Reading, tokens: str, column: str, id_column: str) -> S
 
     def overlaps(row: dict[str, Any]) -> bool:
         with suppress(BadRecordError), reading.report.uncounted():
-            return any(one[1] > after[0] for one, after in pairwise(read(row)[1]))
+            return overlap(read(row)[1])
         return False
 
     def parse_as_tags(row: dict[str, Any]) -> Record:
