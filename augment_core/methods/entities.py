@@ -1,6 +1,6 @@
 """The NER operations of Dai and Adel (2020), and mention replacement from lists of names."""
 
-from augment_core.methods.options import INPUT_FILE, Option, one_of, whole_number
+from augment_core.methods.options import INPUT_FILE, StepOption, one_of, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.written import MODEL
 from augment_core.resources.inventory import Mentions, Tokens
@@ -125,11 +125,11 @@ def _within(example: Example, segment: Segment, edits: list[Edit]) -> list[Edit]
 
 _NAME_OPTIONS = {
     "names": INPUT_FILE,
-    "types": Option(str, bool, "entity types, such as PER|LOC"),
+    "types": StepOption(str, bool, "entity types, such as PER|LOC"),
     "same": one_of("yes", "no"),
     "k": whole_number(1, 1000),
     "model": MODEL,
-    "save": Option(str, bool, "the name of a file", decides_rows=False),
+    "save": StepOption(str, bool, "the name of a file", decides_rows=False),
 }
 METHODS = (
     Method(

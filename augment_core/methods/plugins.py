@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from augment_core.base.errors import Option, TextmosaicError, UsageError
 from augment_core.methods import METHODS
-from augment_core.methods.options import Option as StepOption
+from augment_core.methods.options import StepOption
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.user_function import place_in, plan_with
 from augment_core.resources.sentences import SentencesOnDemand

@@ -7,10 +7,10 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from augment_core.base import errors
+from augment_core.base.errors import Message, Option
 from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus
-from augment_core.methods.options import OPTIONS, Option
+from augment_core.methods.options import OPTIONS, StepOption
 from augment_core.resources.protection import Protection
 from augment_core.resources.spec import R, Resource
 from augment_core.rows.example import Example, sentences
@@ -67,7 +67,7 @@ class Method:
     effect: Effect | None = None
     needs: tuple[type[Resource], ...] = ()
     kind: Kind = "edit"
-    options: Mapping[str, Option] = field(default_factory=dict)  # those that OPTIONS lacks
+    options: Mapping[str, StepOption] = field(default_factory=dict)  # those that OPTIONS lacks
     refuses: Callable[[Task], str | None] | None = None  # a further reason not to serve a task
     # Whether its rows may bear the mark MODEL_WRITTEN, which then becomes a column.
     uses_model: bool = False
@@ -93,7 +93,7 @@ class Method:
         joining = {"tiles": 2, "partners": "careful"} if self.kind == "join" else {}
         return {**self.own_defaults, **joining, "p": 1.0}
 
-    def option(self, name: str) -> Option:
+    def option(self, name: str) -> StepOption:
         return self.options.get(name) or OPTIONS[name]
 
     def refusal(self, task: Task) -> str | None:
@@ -101,9 +101,9 @@ class Method:
         if self.effect == "edits entities" and task.protect != "all":
             return "it edits entities, which only ner has"
         if self.effect == "borrows" and not task.takes_other_text:
-            return errors.Message(
+            return Message(
                 "it joins texts whose labels may differ, unless you give ",
-                errors.Option("--match", "label"),
+                Option("--match", "label"),
             )
         if self.effect == "alters" and task.keeps_whole_text:
             return "any part of a document may back its summary, so its text must stay as it is"

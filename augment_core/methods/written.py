@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from augment_core.base.ragged import Indices
-from augment_core.methods.options import Option, whole_number
+from augment_core.methods.options import StepOption, whole_number
 from augment_core.methods.spec import Context, Method
 from augment_core.methods.xeda import insertion
 from augment_core.resources.sentences import Sentences
@@ -18,7 +18,7 @@ from augment_core.rows.plan import Break, Kept, Piece, Plan, edited, whole
 from augment_core.tasks import Task
 from augment_core.text.units import Text, as_string
 
-MODEL = Option(str, bool, "a model's Hub name or folder", is_input=True)
+MODEL = StepOption(str, bool, "a model's Hub name or folder", is_input=True)
 _OPTIONS = {"k": whole_number(1, 100), "check": MODEL}
 
 
