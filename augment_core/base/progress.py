@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from augment_core.base.errors import Option
+
 
 class Progress(Protocol):
     def announce(self, text: str, /) -> None: ...  # a line that is shown at once
@@ -20,3 +22,13 @@ class Unwatched:
 
     def advance(self, count: int, /) -> None:
         pass
+
+
+class Notify(Protocol):
+    """Takes a notice for the user, as the parts of a `Message`."""
+
+    def __call__(self, *parts: str | Option) -> None: ...
+
+
+def unheard(*parts: str | Option) -> None:
+    """For notices that nobody is to be told."""

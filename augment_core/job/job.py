@@ -1,15 +1,15 @@
 """A job: a corpus and a recipe, with everything prepared that its rows need."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from augment_core.base.errors import Message, Option
-from augment_core.base.progress import Progress
+from augment_core.base.errors import Option
+from augment_core.base.progress import Notify, Progress, Unwatched, unheard
 from augment_core.base.ragged import Indices
 from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
@@ -122,14 +122,14 @@ def make_job(
     recipe: Recipe,
     workers: int | None = 1,
     *,
-    notify: Callable[[str], None] = lambda notice: None,
+    notify: Notify = unheard,
     progress: Progress | None = None,
     traced: bool = False,
 ) -> Job:
     if not settings.max_length:
         _refuse_runaway_rows(corpus, recipe)
     needed = {kind for step in recipe.steps for kind in step.method.needs}
-    supplies = Supplies(corpus, settings, needed, notify, progress, workers, traced)
+    supplies = Supplies(corpus, settings, needed, notify, progress or Unwatched(), workers, traced)
 
     engine_needs: list[type[Resource]] = [Tokenizer, Originals]
     if settings.max_length:
@@ -166,12 +166,9 @@ def _note_differing_columns(supplies: Supplies) -> None:
         column = supplies.corpus.kept.get(name)
         if column is not None and any(value != column[0] for value in column):
             supplies.notify(
-                Message(
-                    f"Rows take text from partners with another {name!r}, and keep their own "
-                    "value. ",
-                    Option("--match", name),
-                    " takes partners with the same.",
-                )
+                f"Rows take text from partners with another {name!r}, and keep their own value. ",
+                Option("--match", name),
+                " takes partners with the same.",
             )
 
 

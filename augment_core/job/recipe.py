@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import UsageError, choose
+from augment_core.base.progress import unheard
 from augment_core.methods.plugins import available_methods
 from augment_core.methods.spec import Method
 from augment_core.settings import Settings
@@ -78,7 +79,7 @@ class Recipe:
         return growth
 
 
-def load_recipe(settings: Settings, notify: Callable[[str], None]) -> Recipe:
+def load_recipe(settings: Settings, notify: Callable[[str], None] = unheard) -> Recipe:
     task = TASKS[settings.task]
     if settings.match:  # Partners checks that the matched examples share their label
         task = replace(task, takes_other_text=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from augment_core.base.errors import Message, Option
+from augment_core.base.errors import Option
 from augment_core.corpus.store import Corpus
 from augment_core.resources.spec import Supplies
 from augment_core.text.units import as_string
@@ -49,11 +49,9 @@ def note_language(supplies: Supplies) -> None:
     """For a resource whose rules are those of --lang."""
     if supplies.settings.lang == "en" and not (guess := guess_language(supplies.corpus)).is_english:
         supplies.notify(
-            Message(
-                "The text does not look English. Give ",
-                Option("--lang", guess.code),
-                " for its own sentences and stop words.",
-            )
+            "The text does not look English. Give ",
+            Option("--lang", guess.code),
+            " for its own sentences and stop words.",
         )
 
 

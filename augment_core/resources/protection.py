@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from augment_core.base.errors import Message, Option, excerpt
+from augment_core.base.errors import Option, excerpt
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.rows.example import Example
 from augment_core.text.units import Span, as_string
@@ -65,14 +65,12 @@ class Protection(WordFinder, Resource):
         super().__init__(listed)
         if NEGATIONS in map(str.lower, listed) and supplies.settings.lang != "en":
             english = " knows the English ones only. List any others."
-            supplies.notify(Message(Option("--protect", NEGATIONS), english))
+            supplies.notify(Option("--protect", NEGATIONS), english)
         if listed and not any(map(self.ranges, supplies.corpus)):
             supplies.notify(
-                Message(
-                    f"No text holds {excerpt(', '.join(listed))}, so ",
-                    Option("--protect"),
-                    " protects nothing. If that is meant as a file, check its path.",
-                )
+                f"No text holds {excerpt(', '.join(listed))}, so ",
+                Option("--protect"),
+                " protects nothing. If that is meant as a file, check its path.",
             )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar, cast
 
-from augment_core.base.progress import Progress
+from augment_core.base.progress import Notify, Progress
 from augment_core.corpus.store import Corpus
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
@@ -38,8 +38,8 @@ class Supplies:
     corpus: Corpus
     settings: Settings
     needed: Collection[type[Resource]]  # by any step of the recipe
-    notify: Callable[[str], None]
-    progress: Progress | None
+    notify: Notify
+    progress: Progress
     workers: int | None
     for_preview: bool  # only a few rows will be made, and each must say where its text came from
     built: dict[tuple[Any, ...], Resource] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from augment_core.base.errors import Message, Option, UsageError, plural
+from augment_core.base.errors import Option, UsageError, plural
 from augment_core.base.ragged import Ragged
 from augment_core.resources.foreign import foreign_texts
 from augment_core.resources.spec import Supplies
@@ -49,13 +49,11 @@ class Synonyms(TextTable):
             self._foreign = np.array(foreign_texts(supplies.corpus))[supplies.corpus.text_of]
         if count := int(self._foreign.sum()):
             supplies.notify(
-                Message(
-                    "The built-in synonyms are English, so they are not used in "
-                    f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name "
-                    "the language with ",
-                    Option("--lang"),
-                    ".",
-                )
+                "The built-in synonyms are English, so they are not used in "
+                f"{plural(count, 'example')} in another language. Give synonyms=FILE, and name "
+                "the language with ",
+                Option("--lang"),
+                ".",
             )
         super().__init__(supplies, partial(_find, self._table, self._is_users_own), cost=3)
 

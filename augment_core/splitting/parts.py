@@ -41,7 +41,7 @@ class Split(NamedTuple):
 def copying_job(corpus: Corpus, settings: Settings) -> Job:
     """A job whose rows are the corpus's examples as they stand."""
     copying = replace(settings, method="none", shuffle=False)
-    return make_job(corpus, copying, load_recipe(copying, lambda notice: None))
+    return make_job(corpus, copying, load_recipe(copying))
 
 
 def held_out_sizes(dev: object, test: object) -> dict[str, Size]:

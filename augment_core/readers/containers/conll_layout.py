@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from augment_core.base.errors import DataError, Option
+from augment_core.base.progress import Notify
 from augment_core.readers.columns import column_option, folded
 from augment_core.readers.containers import foreign
 from augment_core.readers.containers.conll_separators import Split, splits_to_try
@@ -46,7 +47,7 @@ def is_tag(cell: str, options: ReadOptions) -> bool:
 def find_table(
     sample: list[tuple[int, str]],
     options: ReadOptions,
-    notify: Callable[..., None],
+    notify: Notify,
     *,
     has_blank_lines: bool,
 ) -> Table:
@@ -135,7 +136,7 @@ def _assign(
     tagged: list[int],
     groups: list[int],
     options: ReadOptions,
-    notify: Callable[..., None],
+    notify: Notify,
 ) -> Layout:
     chosen = {role: _chosen(role, header, len(columns), options) for role in _HEADINGS}
     free = [at for at in range(len(columns)) if at not in (*chosen.values(), *groups)]
@@ -184,9 +185,7 @@ def _counts_tokens(cells: Sequence[str]) -> bool:
     return first in ("0", "1") and steps >= len(cells) * 0.9 and str(int(first) + 1) in cells
 
 
-def _tag_column(
-    columns: list[tuple[str, ...]], candidates: list[int], notify: Callable[..., None]
-) -> int:
+def _tag_column(columns: list[tuple[str, ...]], candidates: list[int], notify: Notify) -> int:
     if not candidates:
         raise DataError(
             "no other column holds tags. Name it with ", column_option("ner_tags", "NUMBER"), "."

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from augment_core.base.errors import Option, UsageError, plural
-from augment_core.base.progress import Unwatched
 from augment_core.models.cache import key_of
 from augment_core.models.chat.cached import ChatModel
 from augment_core.resources.spec import Resource, Supplies
@@ -119,7 +118,7 @@ class _Collector:
         self._method, self._corpus, self._notify = method, supplies.corpus, supplies.notify
         self._judge = judge_for(supplies, check) if check else None
         self._propose = partial(propose, Proposer(supplies, k))
-        self._writer = ChatModel(settings.llm, settings.llm_url, supplies.progress or Unwatched())
+        self._writer = ChatModel(settings.llm, settings.llm_url, supplies.progress)
 
     def collect(self, positions: Iterable[int]) -> _Outcome:
         outcome = _Outcome({position: [] for position in positions})
