@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import plural
 from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.mixed import store_as_one_kind
 from augment_core.corpus.store import Corpus
 from augment_core.job.chunking import in_chunks
-from augment_core.readers import raise_problems, read_records
+from augment_core.readers import read_records, refuse_bad_input
 from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
@@ -38,12 +38,7 @@ def load_corpus(
     elif match and match not in options.keep:
         options = replace(options, keep=(*options.keep, match), keep_flags={match: "--match"})
     corpus = read_corpus(inputs, options, report)
-    if settings.on_error == "fail" or not len(corpus):
-        raise_problems(report, can_skip=bool(len(corpus)))
-    if not len(corpus):
-        names = ", ".join(file.name for file in report.files)
-        because = f": {report.unusable[0].reason}" if report.unusable else ""
-        raise DataError(f"No usable records in {names}{because}.")
+    refuse_bad_input(report, options, len(corpus))
     if match:
         is_output = match in (*settings.keep, *options.schema.roles, MODEL_LABELLED)
         corpus = with_match_keys(corpus, match, is_output=is_output)

@@ -65,6 +65,16 @@ def read_records(
         _sum_up(file, options, report)
 
 
+def refuse_bad_input(report: Report, options: ReadOptions, usable: int) -> None:
+    """Stop at bad records, unless the user skips them, and at an input that gave no example."""
+    if options.on_error == "fail" or not usable:
+        raise_problems(report, can_skip=bool(usable))
+    if not usable:
+        names = ", ".join(file.name for file in report.files)
+        because = f": {report.unusable[0].reason}" if report.unusable else ""
+        raise DataError(f"No usable records in {names}{because}.")
+
+
 def raise_problems(report: Report, *, can_skip: bool = True, has_labels: bool = True) -> None:
     """Stop with the first bad records, how many more there are, and what to try."""
     if not report.problems:

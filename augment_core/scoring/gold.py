@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from augment_core.base.errors import DataError, plural
-from augment_core.readers import raise_problems, read_records
+from augment_core.readers import read_records, refuse_bad_input
 from augment_core.readers.class_form import NO_LABEL
 from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
@@ -27,12 +27,8 @@ def load_gold(
         question = record.fields[0] if task.has_question else ""
         items.append(Item(str(record.id), record.text, task.reference_of(record), question))
         model_labelled += bool(record.kept.get(MODEL_LABELLED))
-    if options.on_error == "fail":
-        raise_problems(report)
+    refuse_bad_input(report, options, len(items))
     file = report.files[0]
-    if not items:
-        because = f": {report.unusable[0].reason}" if report.unusable else ""
-        raise DataError(f"No usable records in {file.name}{because}.")
     # `datasets` hides a test set's classes behind -1. Beside other numbers, -1 may be a class.
     if all(item.reference == str(NO_LABEL) for item in items):
         raise DataError(f"{file.name} has no labels: each is {NO_LABEL}. Score on another split.")
