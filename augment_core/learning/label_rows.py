@@ -1,6 +1,5 @@
 """Texts and a model's predictions as rows, in the columns that their task always has."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,14 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from augment_core.base.ragged import Ragged
 from augment_core.corpus.store import Corpus, store
 from augment_core.learning.label_input import Texts
 from augment_core.models.heads.spec import Prediction
 from augment_core.models.saved import SavedModel
-from augment_core.readers.class_form import ClassForm
-from augment_core.readers.model import Record
-from augment_core.rows.rows import Rows
+from augment_core.readers.class_form import ClassForm, is_class_number
+from augment_core.readers.model import CONFIDENCE, MODEL_LABELLED, SPAN_CONFIDENCES, Record
+from augment_core.resources.originals import rows_of
 from augment_core.tasks import TASKS
 from augment_core.tasks.spec import Columns
 
@@ -33,24 +31,24 @@ class RowMaker:
         self._task, self._kept_types = TASKS[model.task], texts.kept_types
         self._is_multi_label = model.is_multi_label
         # A model's classes are names. Where all are numbers, its training data had numbers.
-        is_number = re.compile(r"0|-?[1-9][0-9]{0,8}").fullmatch
-        self._as_class = int if all(map(is_number, model.labels)) else str
+        self._as_class = int if all(map(is_class_number, model.labels)) else str
         self.outline = self._outline(model, texts.specimen)
         self.schema = self._schema()
 
     def columns(self, labelled: Sequence[Labelled]) -> Columns:
         corpus = self._stored(labelled)
-        columns = self._task.columns(corpus, _rows_of(corpus), np.zeros(len(corpus), bool))
+        rows = rows_of(corpus, np.arange(len(corpus)))
+        columns = self._task.columns(corpus, rows, np.zeros(len(corpus), bool))
         columns["id"] = [record.id for record, _ in labelled]
-        columns["confidence"] = [rounded(found.confidence) for _, found in labelled]
+        columns[CONFIDENCE] = [rounded(found.confidence) for _, found in labelled]
         by_span = [list(map(rounded, found.span_confidences)) for _, found in labelled]
         if "spans" in columns:
             for spans, confidences in zip(columns["spans"], by_span, strict=True):
                 for span, confidence in zip(spans, confidences, strict=True):
-                    span["confidence"] = confidence
+                    span[CONFIDENCE] = confidence
         elif corpus.tokenized:
-            columns["span_confidences"] = by_span
-        columns["model_labelled"] = [True] * len(labelled)
+            columns[SPAN_CONFIDENCES] = by_span
+        columns[MODEL_LABELLED] = [True] * len(labelled)
         for name, kind in zip(self._kept_types.names, self._kept_types.types, strict=True):
             columns[name] = pa.array([record.kept.get(name) for record, _ in labelled], kind)
         if self._task.schema.has_classes:  # rows with no class at all do not show its type
@@ -78,34 +76,20 @@ class RowMaker:
             labels = [[name] if model.is_multi_label else name for name in model.labels]
             possible = [Prediction(label, 1, 1) for label in labels]
         else:
-            whole = [(0, len(specimen.text), label) for label in model.labels or (0,)]
-            possible = [Prediction("", 1, 1, [span]) for span in whole]
-            possible += [Prediction("", 1, 1)] * model.spec.may_be_empty
+            kinds = model.labels or (0,)  # entity types, or else the rank of a first answer
+            possible = [Prediction("", 1, 1, [(0, len(specimen.text), kind)]) for kind in kinds]
+            if model.spec.may_be_empty:
+                possible.append(Prediction("", 1, 1))
         corpus = self._stored([(specimen, found) for found in possible])
         kept = {field.name: pa.nulls(len(corpus), field.type) for field in self._kept_types}
         form = ClassForm("list" if model.is_multi_label else "one")
         return replace(corpus, kept={**corpus.kept, **kept}, class_form=form)
 
     def _schema(self) -> pa.Schema:
-        types = {**self._task.types(self.outline), "id": pa.string(), "confidence": pa.float64()}
+        types = {**self._task.types(self.outline), "id": pa.string(), CONFIDENCE: pa.float64()}
         if "spans" in types:
-            fields = [*types["spans"].value_type, pa.field("confidence", pa.float64())]
+            fields = [*types["spans"].value_type, pa.field(CONFIDENCE, pa.float64())]
             types["spans"] = pa.list_(pa.struct(fields))
         elif self.outline.tokenized:
-            types["span_confidences"] = pa.list_(pa.float64())
-        return pa.schema([*types.items(), ("model_labelled", pa.bool_()), *self._kept_types])
-
-
-def _rows_of(corpus: Corpus) -> Rows:
-    positions, numbers = np.arange(len(corpus)), np.asarray(corpus.text_of, np.intp)
-    return Rows(
-        texts=corpus.texts_at(numbers),
-        spans=corpus.spans[positions],
-        sources=Ragged.from_sizes(positions, np.ones_like(positions)),
-        marks=np.zeros_like(positions),
-        companions=corpus.companions_at(positions),
-        text_numbers=numbers,
-        breaks=None,
-        origins=None,
-        labels=corpus.labels,
-    )
+            types[SPAN_CONFIDENCES] = pa.list_(pa.float64())
+        return pa.schema([*types.items(), (MODEL_LABELLED, pa.bool_()), *self._kept_types])

@@ -114,9 +114,9 @@ class Labelling:
             below = Option(MIN_CONFIDENCE.flag, self._request.min_confidence)
             found.append(Message(f"Left out {plural(left_out, 'text')} below ", below, "."))
         elif left_out and wanted and counts["rows"] < wanted:
-            why = "near-copies of these" + " or not sure enough" * bool(
-                self._request.min_confidence
-            )
+            why = "near-copies of these"
+            if self._request.min_confidence:
+                why += " or not sure enough"
             found.append(f"Chose only {plural(counts['rows'], 'text')}. The others are {why}.")
         return found
 

@@ -1,5 +1,6 @@
 """How rows state their classes. Whatever the form, `names_in` gives the classes' names."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -50,6 +51,11 @@ class ClassForm(NamedTuple):
 
     def _named(self, label: int | str) -> str:
         return str(label) if label in self.names else self.names[int(label)]
+
+
+def is_class_number(name: str) -> bool:
+    """Whether it loses nothing as an integer, as 007 would."""
+    return len(name) < 10 and re.fullmatch(r"0|-?[1-9][0-9]*", name) is not None
 
 
 def is_flag(value: Any) -> bool:

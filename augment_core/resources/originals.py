@@ -1,15 +1,32 @@
 """The corpus's examples as an epoch starts from them, and as methods borrow them."""
 
 from bisect import bisect_right
+from dataclasses import replace
 
 import numpy as np
 
 from augment_core.base.ragged import Indices, Ragged, expand_ranges
+from augment_core.corpus.store import Corpus
 from augment_core.resources.sentences import Sentences
 from augment_core.resources.spec import Resource, Supplies
 from augment_core.rows.example import Example, Origin
 from augment_core.rows.rows import Rows
 from augment_core.text.units import Text
+
+
+def rows_of(corpus: Corpus, positions: Indices) -> Rows:
+    numbers = np.asarray(corpus.text_of)[positions]
+    return Rows(
+        texts=corpus.texts_at(numbers),
+        spans=corpus.spans[positions],
+        sources=Ragged.from_sizes(positions, np.ones_like(positions)),
+        marks=np.zeros_like(positions),
+        companions=corpus.companions_at(positions),
+        text_numbers=numbers,
+        breaks=None,
+        origins=None,
+        labels=corpus.labels,
+    )
 
 
 class Originals(Resource):
@@ -21,24 +38,15 @@ class Originals(Resource):
         self._traced = supplies.for_preview or bool(self._corpus.tagging.token_columns)
 
     def rows(self, positions: Indices) -> Rows:
-        corpus = self._corpus
-        numbers = np.asarray(corpus.text_of)[positions]
-        origins = None
+        rows = rows_of(self._corpus, positions)
+        if self._breaks is not None:
+            rows = replace(rows, breaks=self._breaks[rows.text_numbers])
         if self._traced:
-            lengths = corpus.lengths[numbers]
+            lengths = self._corpus.lengths[rows.text_numbers]
             row, offsets = expand_ranges(np.zeros_like(lengths), lengths)
             origins = Ragged.from_sizes(np.column_stack([positions[row], offsets]), lengths)
-        return Rows(
-            corpus.texts_at(numbers),
-            corpus.spans[positions],
-            Ragged.from_sizes(positions, np.ones_like(positions)),
-            np.zeros_like(positions),
-            corpus.companions_at(positions),
-            numbers,
-            None if self._breaks is None else self._breaks[numbers],
-            origins,
-            corpus.labels,
-        )
+            rows = replace(rows, origins=origins)
+        return rows
 
     def example(self, position: int) -> Example:
         example = self._corpus[position]

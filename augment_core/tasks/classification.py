@@ -1,6 +1,5 @@
 """Text classification. The label belongs to the whole text, so texts never mix."""
 
-import re
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -10,7 +9,7 @@ import pyarrow as pa
 from augment_core.base.errors import DataError
 from augment_core.base.ragged import Mask
 from augment_core.corpus.store import Corpus
-from augment_core.readers.class_form import CLASS_NAMES, NO_LABEL, ClassForm
+from augment_core.readers.class_form import CLASS_NAMES, NO_LABEL, ClassForm, is_class_number
 from augment_core.readers.columns import ID_NAMES, is_intent
 from augment_core.readers.model import FileReport, Record, Report
 from augment_core.readers.options import Schema
@@ -75,11 +74,9 @@ def _with_classes(corpus: Corpus, report: Report) -> Corpus:
 
 def _typed(labels: pa.Array) -> pa.Array:
     """A table cannot say that its labels are numbers. They are, if nothing is lost by it."""
-    are_numbers = labels.type == pa.string() and all(
-        re.fullmatch(r"0|-?[1-9][0-9]*", label) and len(label) < 10
-        for label in labels.unique().to_pylist()
-    )
-    return labels.cast(pa.int64()) if are_numbers else labels
+    if labels.type == pa.string() and all(map(is_class_number, labels.unique().to_pylist())):
+        return labels.cast(pa.int64())
+    return labels
 
 
 def _with_classes_by_name(corpus: Corpus, files: list[FileReport], report: Report) -> Corpus:
