@@ -32,7 +32,7 @@ _SCHEMA = Schema(
     text_role="context",
     label_role="answers",
     shaper=Shaper(qa.shape, studio_results.ANSWERS, qa.flatten),
-    formats=("squad", "mrqa"),
+    formats=("squad", "mrqa", "label-studio"),
     telltales=frozenset({"qas", "paragraphs", "question"}),
     nests_examples=qa.nests_questions,
 )

@@ -38,6 +38,7 @@ _SCHEMA = Schema(
     text_role="document",
     label_role="summary",
     shaper=Shaper(summarization.shape, studio_results.SUMMARY),
+    formats=("label-studio",),
     telltales=frozenset({"summary", "highlights", "dialogue"}),
     has_listed_texts=True,
 )

@@ -104,7 +104,7 @@ def _page_for_classes(target: Target) -> _Page:
     return _Page(("text",), "Choices", "label", _classes, options, f' choice="{choice}"')
 
 
-# By the role of the rows' labels.
+# By the role of the rows' labels. A task that has a page here lists the format as its own.
 _PAGES = {
     "spans": _page_for_entities,
     "answers": _page_for_answers,

@@ -12,7 +12,6 @@ from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.splits import split_in, take_split
 
-_TEXT_ROLES = ("question", "tokens", "text", "document")
 _DEEPEST_WRAPPER = 3
 _ITEMS_LOOKED_AT = 20
 
@@ -101,7 +100,7 @@ def _is_row(value: Any, options: ReadOptions) -> bool:
     except DataError:  # it has the columns, and more
         return True
     # A wrapper's keys may have such names too, so the text must be a text.
-    text = next(value[columns[role]] for role in _TEXT_ROLES if role in columns)
+    text = next(value[columns[first]] for first, *_ in options.schema.required if first in columns)
     if isinstance(text, list) and "tokens" not in columns:
         return bool(text) and isinstance(text[0], str)
     return not isinstance(text, dict)
