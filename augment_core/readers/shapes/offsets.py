@@ -11,8 +11,9 @@ from augment_core.readers.shapes.unit_evidence import OTHER_UNITS, UnitEvidence
 from augment_core.text.units import Range
 from augment_core.text.words import cuts_word
 
-_MOVE = Message(Option("--repair-offsets", True), " moves each to the nearest occurrence")
-MEND_ENDS = Message(Option("--repair-offsets", True), " mends the ends")
+_REPAIR = Option("--repair-offsets", True)
+_MOVE = Message(_REPAIR, " moves each to the nearest occurrence")
+MEND_ENDS = Message(_REPAIR, " mends the ends")
 
 
 class Offsets:
@@ -113,7 +114,7 @@ class Offsets:
 
 
 def _convert(unit: str) -> Message:
-    return Message(Option("--offsets", unit), " converts them")
+    return Message(Option("--offsets", unit), " converts them, and so does ", _REPAIR)
 
 
 def _nearest(text: str, phrase: str, start: int) -> int:
