@@ -22,10 +22,10 @@ from augment_core.models.heads.spec import Lesson, Scores
 from augment_core.rows.draws import permutation
 from augment_core.text.units import Text, as_string
 
-_INVERSE_PENALTY = 100  # scikit-learn's C; vectors of length 1 need so high a one
-_PENALTY_WITH_TEXTS = 3  # lower, since some of their labels are wrong
+_TRUST = 100  # scikit-learn's C, the inverse of the penalty; vectors of length 1 need a high one
+_TRUST_IN_GUESSES = 10
 _WEIGHT_OF_A_LABEL = 3  # beside a guess
-_ROUNDS = 3
+_ROUNDS = 6
 _CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
 _TEXTS_IN_A_STEP = 128
 _FOLDS = 5
@@ -85,14 +85,14 @@ def _table(head: FrozenHead, lessons: list[Lesson]) -> Table:
     return Table(vectors, class_table(lessons, head.spec.labels), np.ones(len(lessons)))
 
 
-def _layer(table: Table, *, is_multi_label: bool, penalty: float = _INVERSE_PENALTY) -> Scores:
+def _layer(table: Table, *, is_multi_label: bool, trust: float = _TRUST) -> Scores:
     vectors, is_of_class, weights = table
     layer = np.zeros((is_of_class.shape[1], vectors.shape[1] + 1), np.float32)
     layer[:, -1] = np.where(is_of_class.all(0), _CERTAIN, -_CERTAIN)
     varying = np.flatnonzero(is_of_class.any(0) & ~is_of_class.all(0))
 
     def fitted(classes: Any, **options: Any) -> Any:
-        model = LogisticRegression(C=penalty, max_iter=1000, **options)
+        model = LogisticRegression(C=trust, max_iter=1000, **options)
         model.fit(vectors, classes, sample_weight=weights)
         return np.column_stack([model.coef_, model.intercept_])
 
@@ -124,18 +124,19 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
         kept = guessed.where(surer_of_each_class(found))
         both = Table(*map(np.concatenate, zip(labelled, kept, strict=True)))
         if not spec.is_multi_label:
-            both = _in_the_shares_of(labelled, both)
-        head.layer = _layer(both, is_multi_label=spec.is_multi_label, penalty=_PENALTY_WITH_TEXTS)
+            both = _toward_the_shares_of(labelled, both)
+        head.layer = _layer(both, is_multi_label=spec.is_multi_label, trust=_TRUST_IN_GUESSES)
     head.spec = replace(spec, temperature=temperature_for(head, scores(), right))
 
 
-def _in_the_shares_of(labelled: Table, table: Table) -> Table:
-    """The texts teach where each class lies, and not how common it is.
+def _toward_the_shares_of(labelled: Table, table: Table) -> Table:
+    """Weights that take the classes' shares halfway back to those of the labelled examples.
 
-    Otherwise a class that gets too many guesses would get more with each round.
+    Otherwise a class that gets too many guesses would get more with each round. No guess is
+    changed, so the texts may be as uneven as they like.
     """
     wanted, found = (one.weights @ one.is_of_class for one in (labelled, table))
-    factors = wanted / wanted.sum() * found.sum() / np.maximum(found, 1e-9)
+    factors = np.sqrt(wanted / wanted.sum() * found.sum() / np.maximum(found, 1e-9))
     return table._replace(weights=table.weights * (table.is_of_class @ factors))
 
 

@@ -24,7 +24,7 @@ from augment_core.tasks import TASKS, Task
 from augment_core.text.sameness import compared_form
 from augment_core.text.units import Text, as_string
 
-_SURER_SHARE = 0.9
+_SURER_SHARE = 0.8
 _OPTION = Option("--unlabelled")
 _LONG = 400  # characters; where each sentence can stand alone, a longer text is cut into them
 _LONGEST_KEPT = 4000  # characters, which is more than a model reads of one text
