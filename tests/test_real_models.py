@@ -115,3 +115,23 @@ def test_a_model_s_own_repetition_penalty_is_not_used(tmp_path, reply_cache):
     own.update(repetition_penalty=50.0, no_repeat_ngram_size=1)
     own.save_pretrained(folder)
     assert replies() == plain and any(plain)
+
+
+def test_replies_of_another_hub_revision_are_not_reused(monkeypatch, tmp_path):
+    from augment_core.models.cache import Cache
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+
+    def download(commit):
+        repo = tmp_path / "hub/models--some--model"
+        for path, text in ((f"snapshots/{commit}/config.json", "{}"), ("refs/main", commit)):
+            (repo / path).parent.mkdir(parents=True, exist_ok=True)
+            (repo / path).write_text(text)
+
+    download("a" * 40)
+    Cache("some/model").keep("key", {"text": "first"})
+    assert Cache("some/model").get("key")["text"] == "first"
+    download("b" * 40)
+    assert Cache("some/model").get("key") is None
+    shutil.rmtree(tmp_path / "hub")
+    assert Cache("some/model").get("key")["text"] == "first"  # a rerun needs no model

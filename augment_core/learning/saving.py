@@ -11,7 +11,7 @@ from augment_core.job.job import Job
 from augment_core.learning.evaluation import Evaluation
 from augment_core.learning.learn import Learnt
 from augment_core.learning.learner import Learner
-from augment_core.models.pretrained import fingerprint, is_folder
+from augment_core.models.pretrained import identify, is_folder
 from augment_core.models.saved import save_model
 
 
@@ -27,9 +27,10 @@ def save_learnt(
     head, base = learnt.head, learner.checkpoint.name
     if "eval" in evaluations:
         head.spec = replace(head.spec, temperature=evaluations["eval"].temperature(head))
+    identity = identify(base)
     facts = {
         "textmosaic": __version__,
-        "base_model": Path(base).resolve().name if is_folder(base) else fingerprint(base),
+        "base_model": identity.name if is_folder(base) else identity.version,
         "recipe": job.settings.method,
         "examples": len(job.corpus),
         "unlabelled": learnt.facts.get("unlabelled", 0),

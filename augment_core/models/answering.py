@@ -8,16 +8,16 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.hardware import find_hardware
 from augment_core.models.heads import head_class
 from augment_core.models.heads.spec import Head, HeadSpec
-from augment_core.models.pretrained import identity
+from augment_core.models.pretrained import identify
 
 _SPEC = HeadSpec("answering", window=384, longest_output=41)
 
 
 class AnsweringModel:
     def __init__(self, name: str, asked_by: str, progress: Progress) -> None:
-        self.identity = identity(name)
+        self.identity = identify(name).name
         self._name, self._asked_by, self._progress = name, asked_by, progress
-        self._cache = Cache()
+        self._cache = Cache(name)
         self._head: Head | None = None
 
     def answers(self, asked: Sequence[tuple[str, str]]) -> list[str]:

@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 
 from augment_core.base.errors import RunError
 from augment_core.base.files import write_atomically
+from augment_core.models.pretrained import identify
 
 
 def key_of(question: object) -> str:
@@ -26,23 +27,32 @@ def key_of(question: object) -> str:
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, model: str | None) -> None:
+        """`model` is None for one on a server, whose version nobody can tell."""
+        self._model = model
+        self._version = self._find_version()
         chosen = os.environ.get("TEXTMOSAIC_CACHE")
         root = Path(chosen).expanduser() if chosen else user_cache_path("textmosaic")
         self.folder = root / "replies-1"
 
     def get(self, key: str) -> dict[str, Any] | None:
-        """The entry, unless it is missing or a crash has damaged it."""
+        """The entry, unless it is missing, damaged, or from another version of the model."""
         try:
             entry = orjson.loads(self._path(key).read_bytes())
         except (OSError, orjson.JSONDecodeError):
             return None
-        return entry if isinstance(entry, dict) else None
+        if not isinstance(entry, dict):
+            return None
+        # Where the entry or this machine does not know the version, the name must do.
+        versions = {entry.get("version"), self._version} - {None}
+        return entry if len(versions) < 2 else None
 
     def keep(
         self, key: str, entry: dict[str, Any], replacing: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         """Store the entry unless another process was first. Returns the one that is stored."""
+        self._version = self._find_version()  # loading the model may have downloaded it
+        entry = {**entry, "version": self._version}
         with self.locked("writing"):
             if (first := self.get(key)) is not None and first != replacing:
                 return first
@@ -67,6 +77,10 @@ class Cache:
             yield
         finally:
             lock.release()
+
+    def _find_version(self) -> str | None:
+        version = identify(self._model).version if self._model else None
+        return None if version == self._model else version
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json"

@@ -3,10 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -22,29 +22,39 @@ def is_folder(name: str) -> bool:
     return os.path.isdir(name)  # noqa: PTH112 (a Path raises on a name that is too long)
 
 
+class Identity(NamedTuple):
+    """Which model it is. Stored replies and finished runs are found by these exact strings."""
+
+    name: str  # as manifests and the reply cache have it; a folder's ends in a short hash
+    version: str  # a hash of a folder's files, or a Hub model's name with its commit
+
+
+def identify(name: str) -> Identity:
+    """This asks no server. A Hub model that has not been downloaded has its name as its version."""
+    if is_folder(name):
+        paths = sorted(filter(Path.is_file, Path(name).iterdir()))
+        return _identify_folder(
+            Path(name), tuple((path, path.stat().st_mtime_ns) for path in paths)
+        )
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(OSError, ValueError):  # it is no name that the Hub could have
+        if isinstance(config := try_to_load_from_cache(name, CONFIG), str):
+            return Identity(name, f"{name}@{Path(config).parent.name}")
+    return Identity(name, name)
+
+
 @cache
-def identity(name: str) -> str:
-    """How the cache and the manifest know a model: a folder by its files, any other by name."""
-    if not os.path.isdir(name):  # noqa: PTH112 (a Path raises on a name that is too long)
-        return name
-    digest = hashlib.sha256()
-    for path in sorted(filter(Path.is_file, Path(name).iterdir())):
+def _identify_folder(folder: Path, files: tuple[tuple[Path, int], ...]) -> Identity:
+    """`files` have their times, so that a model that is saved anew is hashed anew."""
+    of_all, of_model = hashlib.sha256(), hashlib.sha256()
+    for path, _ in files:
         with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return f"{Path(name).resolve().name}@{digest.hexdigest()[:16]}"
-
-
-def fingerprint(name: str) -> str:
-    """A hash of a folder's files, or the commit of a model from the Hub."""
-    if not is_folder(name):
-        config = find_file(name, CONFIG)
-        return f"{name}@{config.parent.name}" if config else name
-    digest = hashlib.sha256()
-    for path in sorted(Path(name).iterdir()):
-        if path.is_file() and not path.name.startswith(".") and path.suffix != ".md":
-            with path.open("rb") as file:
-                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+            digest = hashlib.file_digest(file, "sha256").digest()
+        of_all.update(digest)
+        if not path.name.startswith(".") and path.suffix != ".md":
+            of_model.update(path.name.encode() + digest)
+    return Identity(f"{folder.resolve().name}@{of_all.hexdigest()[:16]}", of_model.hexdigest())
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from augment_core.models.checkpoint import NOTE, Checkpoint, inspect
 from augment_core.models.hardware import find_hardware
 from augment_core.models.heads import KIND_OF_HEAD, head_class, require_extra
 from augment_core.models.heads.spec import Head, HeadSpec
-from augment_core.models.pretrained import MODEL, fingerprint, is_folder, loading
+from augment_core.models.pretrained import MODEL, identify, is_folder, loading
 from augment_core.tasks import TASKS
 from augment_core.text.tags import decode
 
@@ -74,7 +74,7 @@ def open_model(name: str, task: str | None = None, lang: str | None = None) -> S
         raise UsageError(MODEL, f" {name!r} is a model for {own_task}, not for {task}.")
     require_extra(MODEL)
     spec = replace(spec, lang=lang or spec.lang)
-    return SavedModel(name, own_task, spec, fingerprint(name))
+    return SavedModel(name, own_task, spec, identify(name).version)
 
 
 def _task_of(checkpoint: Checkpoint, given: str | None) -> str:

@@ -23,7 +23,7 @@ from augment_core.learning.learner import Learner, Start
 from augment_core.learning.unlabelled import sample_texts
 from augment_core.learning.watching import Watcher
 from augment_core.models.hardware import Hardware, find_hardware
-from augment_core.models.pretrained import fingerprint
+from augment_core.models.pretrained import identify
 from augment_core.scoring.gold import Gold, gold_as_jsonl
 from augment_core.tasks import TASKS
 from augment_core.trial import earlier, store
@@ -44,7 +44,7 @@ class Runs:
         self.folds: Sequence[int | None] = range(trial.folds) if trial.folds else [None]
         self._outputs = self.task.outputs(corpus)
         self._hardware = _hardware_for(trial)
-        self._fingerprint = fingerprint(start.checkpoint.name)
+        self._version = identify(start.checkpoint.name).version
         scored = [item.text for gold in self.sets.values() for item in gold.items]
         self._unlabelled = sample_texts(trial.unlabelled, start, report, scored=scored)
         # An untrained head, which shows now whether the model loads and which texts it cuts.
@@ -120,7 +120,7 @@ class Runs:
             name: self.set_files[name] if gold is self.sets[name] else gold_as_jsonl(gold)
             for name, gold in sets.items()
         }
-        content = content_of_run(job, learner, self._fingerprint, unlabelled, files)
+        content = content_of_run(job, learner, self._version, unlabelled, files)
         folder = store.run_folder(self.trial.folder, spec.recipe, key_of(content), job)
         run = Run(spec, job, learner, unlabelled, sets, content, folder)
         return run._replace(folder=earlier.find_run(self.trial, run, self.report) or folder)

@@ -24,7 +24,7 @@ _SETTLED_BY_EPOCHS = ("epochs", "min_steps")
 def content_of_run(
     job: Job, learner: Learner, model: str, unlabelled: Sequence[Text], sets: Mapping[str, bytes]
 ) -> dict[str, Any]:
-    """`model` is a fingerprint, and `sets` holds the file of each set that is scored."""
+    """`model` is its version, and `sets` holds the file of each set that is scored."""
     left_out = {*_SETTLED_BY_CONTENT}
     if job.recipe.is_baseline:
         left_out.update(_STEER_METHODS)

@@ -10,7 +10,7 @@ from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat.local import LocalModel
 from augment_core.models.chat.served import ServedModel
 from augment_core.models.chat.spec import Backend, Reply, Request, without_thoughts
-from augment_core.models.pretrained import identity
+from augment_core.models.pretrained import identify
 
 Entry = dict[str, Any]
 
@@ -22,10 +22,10 @@ def _is_whole(reply: Reply) -> bool:
 class ChatModel:
     def __init__(self, name: str, url: str | None, progress: Progress) -> None:
         # The URL is no part of a key: ports change, and ranks may each have their own server.
-        self.identity = name if url else identity(name)
+        self.identity = name if url else identify(name).name
         self._name, self._url = name, url
         self._progress = progress
-        self._cache = Cache()
+        self._cache = Cache(None if url else name)
 
     def replies(
         self, requests: Sequence[Request], is_usable: Callable[[Reply], bool] = _is_whole

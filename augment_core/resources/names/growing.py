@@ -7,7 +7,7 @@ from augment_core.base.progress import Unwatched
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat.cached import ChatModel
 from augment_core.models.masked import MaskedModel
-from augment_core.models.pretrained import identity
+from augment_core.models.pretrained import identify
 from augment_core.resources.names.listed import grow_with_chat
 from augment_core.resources.names.masked import default_model, grow_with_masks
 from augment_core.resources.names.seeds import Grown, Seeds, find_seeds
@@ -29,7 +29,7 @@ class Grower:
         self._writer = None
         if settings.llm and not model:
             self._writer = ChatModel(settings.llm, settings.llm_url, self._progress)
-        self.identity = self._writer.identity if self._writer else identity(self._masked_name)
+        self.identity = self._writer.identity if self._writer else identify(self._masked_name).name
 
     def grow(self, examples: Iterable[Example], types: Collection[str], most: int) -> Grown:
         seeds = find_seeds(examples, self._spelling, self._stop_words, most)
@@ -46,7 +46,7 @@ class Grower:
 
     def _with_masks(self, seeds: Seeds) -> Grown:
         """Lists are cached whole, since another processor may round the model's sums otherwise."""
-        cache = Cache()
+        cache = Cache(self._masked_name)
         mentions = {kind: list(map(list, some)) for kind, some in seeds.by_type.items()}
         known = sorted(seeds.taken)
         key = key_of([self.identity, "names", self._lang, mentions, seeds.wanted, known])

@@ -12,7 +12,7 @@ from augment_core.base.progress import Unwatched
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.encoder import SentenceEncoder, Vectors
-from augment_core.models.pretrained import identity
+from augment_core.models.pretrained import identify
 from augment_core.resources.spec import Supplies
 from augment_core.resources.written.checks import folded
 from augment_core.resources.written.questions import Question
@@ -81,13 +81,13 @@ class _SameClass:
     reason = "moved to another class"
 
     def __init__(self, supplies: Supplies, name: str) -> None:
-        corpus, self._name, self.identity = supplies.corpus, name, identity(name)
+        corpus, self._name, self.identity = supplies.corpus, name, identify(name).name
         self._texts = [as_string(example.text) for example in corpus]
         self._classes = [sorted(supplies.task.labels_of(corpus, at)) for at in range(len(corpus))]
         self._data_key = key_of([self._texts, self._classes])
 
     def verdicts(self, written: Sequence[tuple[int, Rewrite]]) -> list[bool]:
-        cache = Cache()
+        cache = Cache(self._name)
         pairs = [(at, rewrite.applied_to(self._texts[at])) for at, rewrite in written]
         keys = {pair: key_of([self.identity, "class", self._data_key, *pair]) for pair in pairs}
         found = {pair: entry for pair, key in keys.items() if (entry := cache.get(key))}
