@@ -1,6 +1,7 @@
 """The heads. `train`, `trial` and `label` all predict through these."""
 
 import importlib
+import importlib.util
 
 from augment_core.base.errors import Option, require
 from augment_core.models.checkpoint import SENTENCE_ENCODER
@@ -18,8 +19,10 @@ KIND_OF_HEAD = {
 
 
 def require_extra(purpose: str | Option) -> None:
+    """Importing takes seconds, for which a mistake in the input should not have to wait."""
     for module in ("torch", "transformers"):
-        require(module, "train", purpose)
+        if not importlib.util.find_spec(module):
+            require(module, "train", purpose)
 
 
 def head_class(name: str) -> type[Head]:
