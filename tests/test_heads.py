@@ -1,5 +1,7 @@
 """What the heads make of a model's output, and where their training starts from."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,3 +53,12 @@ def test_words_keep_their_boundaries_with_a_generic_byte_level_tokenizer(tmp_pat
     transformers.PreTrainedTokenizerFast(tokenizer_object=letters).save_pretrained(tmp_path)
     [window] = started(tmp_path, "tagging", ("X",)).windows([["ab", "b"]])
     assert window.pieces == [0, 1, 2, 0, 2]
+
+
+def test_a_long_text_is_tagged_in_parts_that_end_with_its_sentences():
+    head = started(STORED / "bert", "tagging", ("X",))
+    head.spec = replace(head.spec, usual_words=6)
+    parts = ["Dr. Bo left Rome.", "Ada saw Oslo. Bo left", "Rome is big, and Ada saw Bo."]
+    [whole] = head.scores([f"{parts[0]} {parts[1]}\n\n{parts[2]}"])
+    apart = np.concatenate([own.by_word for own in head.scores(parts)])
+    np.testing.assert_allclose(whole.by_word, apart, atol=1e-6)

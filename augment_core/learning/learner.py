@@ -76,6 +76,8 @@ class Start(NamedTuple):
         training = training_for(self.choices, len(outputs.labels), examples)
         meanings = meanings_of(outputs.labels, self.asked.describe)
         spec = HeadSpec("", 0, self.settings.lang, meanings=meanings, **outputs._asdict())
+        if not training.in_parts:
+            spec = replace(spec, usual_words=0)
         if training.head == "asking":
             _note_questions(spec, report)
         student = TASKS[self.settings.task].defaults.student

@@ -10,6 +10,7 @@ class Outputs(NamedTuple):
     labels: tuple[str, ...] = ()  # its classes or entity types
     is_multi_label: bool = False
     may_be_empty: bool = False  # whether a question may have no answer, or a text no class
+    usual_words: int = 0  # in a row, where a longer text can be read in parts
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Training:
     window: int = 512  # the most tokens that the model sees at once
     longest_output: int = 0  # of an answer or a summary, in tokens
     valid_tags: bool = False  # whether an entity must open with B-
+    in_parts: bool = False  # whether a long text is read in parts of the training rows' length
     other_windows: int | None = None  # that lack the answer, of each row; None is all
 
     def steps_per_epoch(self, examples: int) -> int:

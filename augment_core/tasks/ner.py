@@ -23,6 +23,7 @@ from augment_core.tasks.suspicious import note_suspicious_labels
 from augment_core.tasks.tagging import with_tagging
 from augment_core.text.tags import Scheme, decode, encode, parse_tag
 from augment_core.text.units import Span
+from augment_core.text.words import count_words
 
 _SPANS = pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32(), "label": pa.string()}))
 _CELL_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -157,11 +158,13 @@ def _reference_of(record: Record) -> Any:
 def _outputs(corpus: Corpus) -> Outputs:
     if not corpus.labels:
         raise DataError("The training data has no entity, so there is nothing to learn.")
-    return Outputs(tuple(corpus.labels))
+    some = range(0, len(corpus), max(1, len(corpus) // 1000))
+    lengths = sorted(count_words(corpus[position].text) for position in some)
+    return Outputs(tuple(corpus.labels), usual_words=lengths[len(lengths) * 3 // 4])
 
 
 _TAGGING = Training("tagging", learning_rate=1e-4, min_steps=120, warmup=0.1)
-_NER = replace(_TAGGING, window=128, valid_tags=True)
+_NER = replace(_TAGGING, window=128, valid_tags=True, in_parts=True)
 _DEFAULTS = Defaults(
     converged=Schedule(
         "deepset/roberta-base-squad2",

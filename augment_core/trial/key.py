@@ -36,7 +36,13 @@ def content_of_run(
     content = {
         "job": {name: value for name, value in described.items() if name not in left_out},
         "training": {name: v for name, v in training.items() if name not in _SETTLED_BY_EPOCHS},
-        "outputs": [spec.labels, spec.meanings, spec.is_multi_label, spec.may_be_empty],
+        "outputs": [
+            spec.labels,
+            spec.meanings,
+            spec.is_multi_label,
+            spec.may_be_empty,
+            spec.usual_words,
+        ],
         "trained_on": _digest_of(job.corpus),
         "scored_on": {name: hashlib.sha256(file).hexdigest() for name, file in sets.items()},
     }

@@ -14,8 +14,8 @@ import torch
 from augment_core.models.checkpoint import Checkpoint
 from augment_core.models.heads.decoding import tags_for
 from augment_core.models.heads.spec import HeadSpec, Scores, log_softmax
-from augment_core.models.heads.tagging import UNSURE, Frame, TaggingHead
-from augment_core.models.heads.tuned import IGNORED, copy_rows, last_layer, with_outputs
+from augment_core.models.heads.tagging import Frame, TaggingHead
+from augment_core.models.heads.tuned import copy_rows, last_layer, with_outputs
 from augment_core.models.pretrained import load_weights
 from augment_core.rows.draws import permutation
 from augment_core.text.units import Span
@@ -75,6 +75,4 @@ def _outputs(length: int, spans: list[Span], wanted: str) -> list[int]:
     for start, end, label in spans:
         if label == wanted:
             outputs[start:end] = [_BEGINS, *[_INSIDE] * (end - start - 1)]
-        elif label == UNSURE:
-            outputs[start:end] = [IGNORED] * (end - start)
     return outputs

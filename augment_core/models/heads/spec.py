@@ -27,6 +27,7 @@ class HeadSpec:
     meanings: Mapping[str, str] = field(default_factory=dict)  # labels in plain words
     is_multi_label: bool = False
     may_be_empty: bool = False  # whether a question may have no answer, or a text no class
+    usual_words: int = 0  # a longer text is tagged in parts that end where its sentences do
     longest_output: int = 0  # of an answer or a summary, in tokens
     valid_tags: bool = True  # whether an entity must open with B-
     temperature: float = 1.0  # above 1, it lowers every confidence; it changes no label

@@ -1,8 +1,10 @@
 """Token classification over overlapping windows, with each word's tag on its first piece."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +18,8 @@ from augment_core.text.tags import Scheme, encode
 from augment_core.text.units import Range, Span, Text
 from augment_core.writers.tokens import covering, tokenize
 
-UNSURE = "\0unsure"  # the type of words that teach nothing
+# A word that is a full stop, unlike "Dr.", or any word before an empty line.
+_SENTENCE_END = re.compile(r"[.!?]+\s|[。！？।؟]|\S+[ \t]*\r?\n\s*\n")
 
 
 class Frame(NamedTuple):
@@ -61,7 +64,7 @@ class TaggingHead(TunedHead):
         """From each text's length and entities: the output wanted for its words, by frame."""
         numbers = {tag: number for number, tag in enumerate(self.tags)}
         for length, spans in rows:
-            yield {0: [numbers.get(tag, IGNORED) for tag in encode(length, spans, Scheme())]}
+            yield {0: [numbers[tag] for tag in encode(length, spans, Scheme())]}
 
     def tag_scores(self, logits: Scores) -> Scores:
         """From logits by frame, word and output, to scores by word and tag."""
@@ -79,7 +82,33 @@ class TaggingHead(TunedHead):
         return self.padded({**self.inputs_in(encoded), "labels": [list(own) for own in labels]})
 
     def scores(self, texts: Sequence[Text], questions: Sequence[str] = ()) -> list[TagScores]:
-        words, ranges = zip(*(self._words(text, []) for text in texts), strict=True)
+        split = [self._words(text, []) for text in texts]
+        parts = [list(self._parts(text, *own)) for text, own in zip(texts, split, strict=True)]
+        logits = iter(self._logits([part for own in parts for part in own]))
+        return [
+            TagScores(self.tag_scores(np.concatenate([next(logits) for _ in own], 1)), ranges)
+            for own, (_, ranges) in zip(parts, split, strict=True)
+        ]
+
+    def _parts(
+        self, text: Text, words: list[str], ranges: list[Range] | None
+    ) -> Iterator[list[str]]:
+        """A model that learnt from single sentences misses much in a window full of them."""
+        start = 0
+        if ranges and self.spec.usual_words:
+            ends = [
+                number
+                for number, (word, after) in enumerate(pairwise(ranges), 1)
+                if _SENTENCE_END.match(str(text), word[0], after[0] + 1)
+            ]
+            for end, next_end in pairwise([*ends, len(words)]):
+                if next_end - start > self.spec.usual_words:
+                    yield words[start:end]
+                    start = end
+        yield words[start:]
+
+    def _logits(self, words: Sequence[list[str]]) -> list[Scores]:
+        """Of each text, by frame, word and output."""
         frames = range(len(self.frames))
         passes = [(window, frame) for window in self.windows(words) for frame in frames]
         # A word with no piece at all, such as a zero-width space, is outside every entity.
@@ -90,10 +119,7 @@ class TaggingHead(TunedHead):
             for index, own in zip(indices, found, strict=True):
                 window, frame = passes[index]
                 logits[window.text][frame, window.words] = own[self._places(window, frame)]
-        return [
-            TagScores(self.tag_scores(own), places)
-            for own, places in zip(logits, ranges, strict=True)
-        ]
+        return logits
 
     def decide(self, scores: TagScores, temperature: float) -> Prediction:
         return best_entities(scores, self.tags, temperature, only_valid=self.spec.valid_tags)
