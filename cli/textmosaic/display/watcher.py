@@ -16,9 +16,10 @@ class Watcher:
     def __init__(self, show_notices: Callable[[Iterable[str]], None] = tell_notices) -> None:
         self._show_notices = show_notices
         self._told: set[str] = set()
+        self._bar: Bar | None = None
 
     def tell(self, line: str) -> None:
-        tell(line)
+        (self._bar.announce if self._bar else tell)(line)
 
     def tell_report(self, report: Report) -> None:
         new = [notice for notice in reading_notices(report) if notice not in self._told]
@@ -36,7 +37,9 @@ class Watcher:
         if alone and sys.stderr.isatty():
             with progress_bar(label) as bar:
                 bar.start(steps)
+                self._bar = bar
                 yield lambda done: bar.advance()
+            self._bar = None
             return
         last_told = 0.0
 
