@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from augment_core.base.errors import Option, first_few
+from augment_core.base.errors import Option, UsageError, first_few
 from augment_core.learning.meanings import meanings_of
 from augment_core.learning.schedules import (
     Asked,
@@ -14,9 +14,9 @@ from augment_core.learning.schedules import (
 )
 from augment_core.models.checkpoint import Checkpoint, inspect
 from augment_core.models.hardware import Hardware
-from augment_core.models.heads import head_class, require_extra
+from augment_core.models.heads import KIND_OF_HEAD, head_class, require_extra
 from augment_core.models.heads.spec import Head, HeadSpec
-from augment_core.models.pretrained import quiet_transformers
+from augment_core.models.pretrained import MODEL, quiet_transformers
 from augment_core.readers.model import Report
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS
@@ -107,4 +107,13 @@ def _note_questions(spec: HeadSpec, report: Report) -> None:
 def find_start(command: str, settings: Settings, asked: Asked, schedule: Schedule) -> Start:
     require_extra(command)
     checkpoint = inspect(model_for(schedule, asked, settings.lang))
-    return Start(settings, asked, checkpoint, choices_for(schedule, asked, checkpoint))
+    choices = choices_for(schedule, asked, checkpoint)
+    writes = KIND_OF_HEAD[choices[-1].training.head] == "Seq2SeqLM"
+    if writes != bool(checkpoint.config.get("is_encoder_decoder")):
+        needs = "a sequence-to-sequence model" if writes else "an encoder"
+        raise UsageError(
+            MODEL,
+            f" {checkpoint.name!r} cannot be trained for {settings.task}, which needs {needs} "
+            f"such as {schedule.model}.",
+        )
+    return Start(settings, asked, checkpoint, choices)
