@@ -6,8 +6,8 @@ from typing import Any
 
 from augment_core.models.heads.spec import Head
 
-_COLDEST, _WARMEST = 0.2, 8.0
-_HALVINGS = 10
+_COLDEST, _WARMEST = 0.1, 100.0
+_HALVINGS = 12
 
 
 def mean_confidence(head: Head, scores: Sequence[Any], temperature: float) -> float:
