@@ -103,7 +103,6 @@ def test_a_folder_of_format_2_resumes_and_grows(cli, tmp_path):
     folder = shutil.copytree(STORED / "format-2", tmp_path / "trial")
     data = STORED / "data.conll"
     given = ("--task", "ner", "--model", STORED / "bert", "--sample", 2, "--workers", 1)
-    given += ("--precision", "bf16")  # as the stored runs have it, whatever this processor prefers
     grown = cli("trial", data, "--eval", data, *given, "--seeds", 3, "-o", folder)
     assert (grown.err.count("saved run"), grown.err.count("step 1 of 120")) == (4, 2)
     assert files_in(STORED / "format-2/runs").items() <= files_in(folder / "runs").items()
