@@ -71,7 +71,8 @@ def train(
         return
     for scores in facts["scores"].values():
         say(f"On {eval_set}: " + ", ".join(f"{name} {value:.1f}" for name, value in scores.items()))
-    minutes, seconds = divmod(round(facts["seconds"]), 60)
-    tell(f"Saved the model in {output}, after {minutes} min {seconds} s.", "green")
+    seconds = facts["seconds"]
+    took = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+    tell(f"Saved the model in {output}, after {took}.", "green")
     texts = shlex.quote(unlabelled[0]) if unlabelled else "TEXTS"
     tell(f"  Next: textmosaic label {texts} --model {shlex.quote(str(output))} -o labelled.jsonl")
