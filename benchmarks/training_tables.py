@@ -1,108 +1,162 @@
-"""Rewrites the tables of docs/results.md from results/training.jsonl.
+"""Rewrites the tables of docs/results.md from the files in results/.
 
 Usage: training_tables.py
 
 A table stands between `<!-- NAME -->` and `<!-- end -->`, and shows only runs that finished.
 """
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
 from augment_core.trial.compare import BASELINE, compare
-from training import Setup, load_results
+from training import RESULTS, load_results
 
 PAGE = Path(__file__).parents[1] / "docs/results.md"
 NAMES = {
-    "conll2003": "CoNLL-2003",
-    "ncbi-disease": "NCBI-disease",
-    "snips": "SNIPS",
-    "mit-restaurant": "MIT Restaurant",
+    "banking77-5shot": "BANKING77, published split",
     "banking77": "BANKING77",
     "banking6": "BANKING77, 6 classes",
+    "clinc150": "CLINC150",
+    "emotion": "Emotions",
+    "conll2003": "CoNLL-2003",
+    "ncbi-disease": "NCBI-disease",
+    "wnut17": "WNUT-17",
+    "germeval": "GermEval",
+    "covid-qa": "COVID-QA",
     "squad": "SQuAD",
-    "samsum": "SAMSum",
+    "hotpotqa": "HotpotQA",
 }
 _METRICS = ("accuracy", "rougeLsum", "f1")
+_POOLS = ("uneven", "off-topic", "50-texts", "repeats")
+_QA_RECIPES = (BASELINE, "concat", "mosaic")
+_PAPER = {
+    ("squad", 16): (8.6, 8.7, 11.2),
+    ("squad", 64): (30.6, 34.7, 36.6),
+    ("squad", 256): (55.7, 61.3, 59.1),
+    ("hotpotqa", 16): (10.8, 11.5, 8.5),
+    ("hotpotqa", 64): (15.7, 27.8, 22.9),
+    ("hotpotqa", 256): (43.1, 50.2, 45.2),
+}
 
+Row = Sequence[object]
 BySeed = dict[int, dict[str, Any]]
-# By set-up, whatever its seed, and recipe.
-Groups = dict[tuple[Setup, str], BySeed]
+_RUNS = load_results()
+
+
+def _runs(data: str, setup: str, recipe: str = BASELINE, size: int | None = None) -> BySeed:
+    return {
+        cell.seed: row
+        for (cell, own), row in _RUNS.items()
+        if (cell.data, cell.setup, own) == (data, setup, recipe) and size in (None, cell.size)
+    }
+
+
+def _plain(data: str) -> BySeed:
+    """A frozen classifier has no steps, so beside unlabelled text its baseline is the default."""
+    runs = _runs(data, "unlabelled")
+    return _runs(data, "default") | {seed: run for seed, run in runs.items() if not run["steps"]}
+
+
+def _score(run: dict[str, Any]) -> float:
+    return float(next(run["scores"][name] for name in _METRICS if name in run["scores"]))
+
+
+def _mean(runs: BySeed) -> str:
+    return f"{fmean(map(_score, runs.values())):.1f}" if runs else ""
+
+
+def _gain(runs: BySeed, baseline: BySeed) -> str:
+    """On the seeds that both have."""
+    if not (seeds := sorted(runs.keys() & baseline.keys())):
+        return ""
+    result = compare(*([_score(own[seed]) for seed in seeds] for own in (runs, baseline)))
+    interval = " ({:+.1f} to {:+.1f})".format(*result["interval"]) if result["interval"] else ""
+    return f"{result['gain']:+.1f}{interval}"
+
+
+def _defaults() -> Iterator[Row]:
+    yield "Data", "Seeds", "Score", "Lowest", "Highest"
+    for data, name in NAMES.items():
+        if scores := list(map(_score, (runs := _plain(data)).values())):
+            spread = (f"{min(scores):.1f}", f"{max(scores):.1f}") if len(runs) > 1 else ("", "")
+            yield name, len(runs), _mean(runs), *spread
+
+
+def _unlabelled() -> Iterator[Row]:
+    yield "Data", "Seeds", "Score", "Gain over the default", "Gain at equal steps"
+    for data, name in NAMES.items():
+        if runs := _runs(data, "unlabelled", "unlabelled"):
+            longer = {seed: run for seed, run in _runs(data, "unlabelled").items() if run["steps"]}
+            yield name, len(runs), _mean(runs), _gain(runs, _plain(data)), _gain(runs, longer)
+
+
+def _hostile() -> Iterator[Row]:
+    yield "Data", "Uneven", "Half off-topic", "50 texts", "Near-repeats"
+    for data, name in NAMES.items():
+        if any(gains := [_gain(_runs(data, pool, "unlabelled"), _plain(data)) for pool in _POOLS]):
+            yield name, *gains
+
+
+def _recipes() -> Iterator[Row]:
+    yield "Data", "Recipe", "Seeds", "Gain"
+    for data, name in NAMES.items():
+        for setup in ("default", "llm"):
+            tried = {own for cell, own in _RUNS if (cell.data, cell.setup) == (data, setup)}
+            for recipe in sorted(tried - {BASELINE}):
+                runs, shown = _runs(data, setup, recipe), re.sub(r"made/\S+", "FILE", recipe)
+                yield name, f"`{shown}`", len(runs), _gain(runs, _runs(data, setup))
+
+
+def _confidence() -> Iterator[Row]:
+    yield "Data", "Least sure quarter", "Second", "Third", "Surest", "All"
+    for data, name in NAMES.items():
+        if bands := [run["by_confidence"] for run in _plain(data).values()]:
+            means = [
+                [100 * fmean(own) for own in zip(*band, strict=True)]
+                for band in zip(*bands, strict=True)
+            ]
+            means.append(list(map(fmean, zip(*means, strict=True))))
+            yield name, *(f"{sure:.0f}/{right:.0f}" for sure, right in means)
+
+
+def _least_sure() -> Iterator[Row]:
+    yield "Data", "Rows added", "Seeds", "Gain over random rows", "Words, against random rows"
+    rows = list(map(json.loads, RESULTS.with_name("least_sure.jsonl").read_text().splitlines()))
+    for data, name in NAMES.items():
+        if own := [row for row in rows if row["data"] == data]:
+            ways = [{row["seed"]: row[way] for row in own} for way in ("least-sure", "random")]
+            chosen, random = (sum(run["words"] for run in runs.values()) for runs in ways)
+            yield name, own[0]["added"], len(own), _gain(*ways), f"{chosen / random:.1f}x"
+
+
+def _paper() -> Iterator[Row]:
+    yield "Data", "Questions", "Seeds", "`none`", "Gain of `concat`", "Gain of `mosaic`", "Paper"
+    for (data, size), (none, *others) in _PAPER.items():
+        baseline, *runs = (_runs(data, "paper", recipe, size) for recipe in _QA_RECIPES)
+        if seeds := set(baseline).intersection(*runs):
+            baseline = {seed: baseline[seed] for seed in seeds}
+            theirs = ", ".join([str(none), *(f"{score - none:+.1f}" for score in others)])
+            gains = (_gain(own, baseline) for own in runs)
+            yield NAMES[data], size, len(seeds), _mean(baseline), *gains, theirs
+
+
+def _markdown(rows: Iterable[Row]) -> str:
+    header, *body = rows
+    lines = (header, ["---"] * len(header), *body)
+    return "".join(f"| {' | '.join(map(str, cells))} |\n" for cells in lines)
 
 
 def main() -> None:
-    groups: Groups = {}
-    for (setup, recipe), row in load_results().items():
-        groups.setdefault((setup._replace(seed=0), recipe), {})[setup.seed] = row
-    groups = dict(sorted(groups.items(), key=lambda group: _place(*group[0])))
     text = PAGE.read_text(encoding="utf-8")
-    for name, table in {"recipes": _recipes(groups), "curves": _curves(groups)}.items():
-        block = f"<!-- {name} -->\n{table}\n<!-- end -->"
-        text = re.sub(f"<!-- {name} -->.*?<!-- end -->", block, text, flags=re.DOTALL)
+    for table in (_defaults, _unlabelled, _hostile, _recipes, _confidence, _least_sure, _paper):
+        opening = f"<!-- {table.__name__[1:]} -->\n"
+        block = f"{opening}{_markdown(table())}<!-- end -->"
+        text = re.sub(f"{opening}.*?<!-- end -->", block, text, flags=re.DOTALL)
     PAGE.write_text(text, encoding="utf-8")
-
-
-def _place(setup: Setup, recipe: str) -> tuple[Any, ...]:
-    data = list(NAMES).index(setup.data)
-    return data, setup.model, setup.size, setup.rate, setup.steps, recipe != BASELINE, recipe
-
-
-def _recipes(groups: Groups) -> str:
-    """Each recipe on the seeds that it and `none` have both finished."""
-    rows = []
-    for (setup, recipe), runs in groups.items():
-        baseline = groups[setup, BASELINE]
-        seeds = [seed for seed, run in runs.items() if "test" in run and "test" in baseline[seed]]
-        if not seeds:
-            continue
-        shown = re.sub(r"made/\S+", "FILE", recipe)
-        cells = [NAMES[setup.data] if recipe == BASELINE else "", f"`{shown}`", str(len(seeds))]
-        for part in ("dev", "test"):
-            own, base = ([_score(of[seed][part]) for seed in seeds] for of in (runs, baseline))
-            result = compare(own, None if recipe == BASELINE else base)
-            cells += [f"{result['mean']:.1f}", _gain(result)]
-        rows.append(cells)
-    return _table(("Data", "Recipe", "Seeds", "Dev", "Gain on dev", "Test", "Gain on test"), rows)
-
-
-def _curves(groups: Groups) -> str:
-    """`none`, as the mean over the seeds that it has finished."""
-    rows = []
-    for (setup, recipe), by_seed in groups.items():
-        if recipe == BASELINE:
-            runs = by_seed.values()
-            model = setup.model.partition("/")[2]
-            rate = f"{setup.rate:.0e}".replace("e-0", "e-")
-            means = (
-                f"{mean(run['dev_halfway'] for run in runs):.1f}",
-                f"{mean(_score(run['dev']) for run in runs):.1f}",
-                f"{mean(run['last_loss'] for run in runs):.3f}",
-            )
-            rows.append(
-                [NAMES[setup.data], model, setup.size, rate, setup.steps, len(runs), *means]
-            )
-    header = ("Data", "Model", "Size", "Rate", "Steps", "Seeds")
-    return _table((*header, "Dev halfway", "Dev at the end", "Last loss"), rows)
-
-
-def _score(scores: dict[str, float]) -> float:
-    return next(scores[name] for name in _METRICS if name in scores)
-
-
-def _gain(result: dict[str, Any]) -> str:
-    if "gain" not in result:
-        return ""
-    if not result["interval"]:
-        return f"{result['gain']:+.1f}"
-    low, high = result["interval"]
-    return f"{result['gain']:+.1f} ({low:+.1f} to {high:+.1f})"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (header, ["---"] * len(header), *rows)
-    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines)
 
 
 if __name__ == "__main__":
