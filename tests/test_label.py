@@ -273,3 +273,10 @@ def test_the_manuals_commands_run(cli, checkout):  # noqa: F811
     assert list(row) == list(shown) and row["id"] == shown["id"]
     [task] = json.loads(Path("review.json").read_text())
     assert task["predictions"][0]["score"] == row["confidence"]
+
+
+def test_every_text_is_checked_for_the_format_and_repeated_ids_are_told(cli, tmp_path):
+    rows = [{"id": "a", "tokens": ["Ada", odd, "Oslo"]} for odd in ("saw", " ", "\n")]
+    command = ("label", write_jsonl(tmp_path / "in.jsonl", rows), "--model", TAGGER)
+    assert "CoNLL cannot hold id 'a#3'" in cli(*command, "--format", "conll").err
+    assert "Made 2 repeated ids unique" in cli(*command).err

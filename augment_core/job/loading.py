@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from augment_core.base.errors import plural
 from augment_core.corpus.matching import with_match_keys
 from augment_core.corpus.mixed import store_as_one_kind
 from augment_core.corpus.store import Corpus
 from augment_core.job.chunking import in_chunks
-from augment_core.readers import read_records, refuse_bad_input
+from augment_core.readers import note_renamed_ids, read_records, refuse_bad_input
 from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.settings import Settings
@@ -20,8 +19,7 @@ def read_corpus(inputs: Iterable[Any], options: ReadOptions, report: Report) -> 
     """All the sound records. What is wrong with the others is in the report."""
     task = TASKS[options.task]
     corpus = store_as_one_kind(read_records(inputs, options, report), task.fields, report)
-    if report.renamed:
-        report.notify(f"Made {plural(report.renamed, 'repeated id')} unique with #2, #3 and so on.")
+    note_renamed_ids(report)
     return task.settle(corpus, report) if len(corpus) else corpus
 
 

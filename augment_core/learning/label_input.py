@@ -6,6 +6,7 @@ out, and so is the rounding in its arithmetic.
 
 import mmap
 import pickle
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -14,11 +15,12 @@ import pyarrow as pa
 from augment_core.base.errors import DataError
 from augment_core.corpus.blobs import Blobs, BlobWriter
 from augment_core.corpus.store import store
-from augment_core.readers import raise_problems
+from augment_core.readers import note_renamed_ids, raise_problems
+from augment_core.readers.containers.conll import DOCUMENT_MARK
 from augment_core.readers.model import Record, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.readers.unlabelled import read_texts
-from augment_core.text.units import as_string
+from augment_core.text.units import Text, as_string
 
 _BLOCK_TEXTS = 1000
 _BLOCK_CHARACTERS = 100_000
@@ -29,8 +31,8 @@ class Texts(NamedTuple):
     bounds: list[int]  # the position of each block's first text, and then the number of texts
     are_tokens: bool
     kept_types: pa.Schema
-    # The first text, or the first with a token that a format may refuse, such as a line break.
-    specimen: Record
+    # For a format to check: the first text, and the first with each of `_oddities`.
+    specimens: list[Record]
 
     def block(self, number: int) -> list[Record]:
         blob = self.blocks[number]
@@ -44,12 +46,15 @@ def set_aside(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Te
     """Reads all of the input, so that a bad record stops the run before the model loads."""
     writer, bounds, kept_types = BlobWriter(), [0], pa.schema([])
     kinds: set[type] = set()
-    first = odd = None
+    first, odd = None, dict[str, Record]()
     for block in _in_blocks(read_texts(inputs, options, report)):
         writer.add(pickle.dumps(block))
         bounds.append(bounds[-1] + len(block))
         kinds.update(type(record.text) for record in block)
-        first, odd = first or block[0], odd or next(filter(_has_odd_token, block), None)
+        first = first or block[0]
+        for record in block if options.schema.has_tokens else ():
+            for oddity in _oddities(record.text):
+                odd.setdefault(oddity, record)
         if options.keep:
             kept_types = _widened(kept_types, block)
     blocks = writer.finish()
@@ -60,8 +65,9 @@ def set_aside(inputs: Iterable[Any], options: ReadOptions, report: Report) -> Te
         raise DataError(f"No text to label in {names}.")
     if len(kinds) > 1:
         report.notify("Only some inputs have tokens, so these were joined with spaces.")
-    specimen = _untokenized(first) if str in kinds else odd or first
-    return Texts(blocks, bounds, str not in kinds, kept_types, specimen)
+    note_renamed_ids(report)
+    specimens = [_untokenized(one) if str in kinds else one for one in (first, *odd.values())]
+    return Texts(blocks, bounds, str not in kinds, kept_types, specimens)
 
 
 def _in_blocks(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -80,8 +86,13 @@ def _untokenized(record: Record) -> Record:
     return record if isinstance(record.text, str) else record._replace(text=as_string(record.text))
 
 
-def _has_odd_token(record: Record) -> bool:
-    return not isinstance(record.text, str) and " ".join(record.text).split() != record.text
+def _oddities(text: Text) -> Iterator[str]:
+    """What a format for entities may refuse: a document mark, and each way for a token to hold
+    white space or nothing."""
+    if DOCUMENT_MARK in (string := as_string(text)):
+        yield DOCUMENT_MARK
+    if not isinstance(text, str) and string.split() != text:
+        yield from (re.sub(r"\S+", "x", token) for token in text)
 
 
 def _widened(types: pa.Schema, block: list[Record]) -> pa.Schema:

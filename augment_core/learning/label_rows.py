@@ -32,7 +32,7 @@ class RowMaker:
         self._is_multi_label = model.is_multi_label
         # A model's classes are names. Where all are numbers, its training data had numbers.
         self._as_class = int if all(map(is_class_number, model.labels)) else str
-        self.outline = self._outline(model, texts.specimen)
+        self.outline = self._outline(model, *texts.specimens)
         self.schema = self._schema()
 
     def columns(self, labelled: Sequence[Labelled]) -> Columns:
@@ -70,7 +70,7 @@ class RowMaker:
             fields = (found.label,)
         return Record(record.id, record.text, found.spans, fields, kept)
 
-    def _outline(self, model: SavedModel, specimen: Record) -> Corpus:
+    def _outline(self, model: SavedModel, specimen: Record, *odd: Record) -> Corpus:
         """A corpus with each label that the model can give. A format prepares itself from it."""
         if self._task.schema.has_classes:
             labels = [[name] if model.is_multi_label else name for name in model.labels]
@@ -80,7 +80,8 @@ class RowMaker:
             possible = [Prediction("", 1, 1, [(0, len(specimen.text), kind)]) for kind in kinds]
             if model.spec.may_be_empty:
                 possible.append(Prediction("", 1, 1))
-        corpus = self._stored([(specimen, found) for found in possible])
+        unlabelled = [(record, Prediction("", 1, 1)) for record in odd]
+        corpus = self._stored([(specimen, found) for found in possible] + unlabelled)
         kept = {field.name: pa.nulls(len(corpus), field.type) for field in self._kept_types}
         form = ClassForm("list" if model.is_multi_label else "one")
         return replace(corpus, kept={**corpus.kept, **kept}, class_form=form)

@@ -65,6 +65,11 @@ def read_records(
         _sum_up(file, options, report)
 
 
+def note_renamed_ids(report: Report) -> None:
+    if report.renamed:
+        report.notify(f"Made {plural(report.renamed, 'repeated id')} unique with #2, #3 and so on.")
+
+
 def refuse_bad_input(report: Report, options: ReadOptions, usable: int) -> None:
     """Stop at bad records, unless the user skips them, and at an input that gave no example."""
     if options.on_error == "fail" or not usable:
