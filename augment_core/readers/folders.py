@@ -51,7 +51,8 @@ def files_of_split(folder: Path, options: ReadOptions, report: Report) -> tuple[
             others = Message("; ", Option(options.split_flag), " picks another split")
         report.notify(f"{folder}: read {_listing(paths, folder)}", others, ".")
     # A file of texts brings in its labels, and is the better name for the two.
-    labels = {file for path in paths for file in [*in_step.pair_of(path, options).values()][1:]}
+    pairs = filter(None, (in_step.pair_of(path, options).values() for path in paths))
+    labels = {label_file for _, label_file in pairs}
     return split, [path for path in paths if path not in labels] or paths
 
 

@@ -21,6 +21,7 @@ MOST_SHRUNK = 100
 
 HUB_PREFIX = "hf:"
 STDIN = "-"
+TURNED_DOWN = ("reject", "ignore")  # what a Prodigy annotator answers, besides "accept"
 # What marks a row whose labels are a model's. The marks follow the row unasked.
 MODEL_LABELLED, CONFIDENCE = MODEL_MARKS = ("model_labelled", "confidence")
 SPAN_CONFIDENCES = "span_confidences"  # of the entities of a row of tokens, in order

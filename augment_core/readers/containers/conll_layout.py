@@ -201,11 +201,7 @@ def _tag_column(columns: list[tuple[str, ...]], candidates: list[int], notify: N
     candidates = not_chunks or candidates
     inside = {at: {row for row, tag in enumerate(columns[at]) if tag != "O"} for at in candidates}
     outer, *others = sorted(candidates, key=lambda at: -len(inside[at]))
-    # A sparse column within another's entities is a nested layer, as in GermEval.
-    if all(
-        len(inside[at] - inside[outer]) * 20 <= len(inside[at]) <= len(inside[outer]) / 2
-        for at in others
-    ):
+    if all(_is_nested_layer(inside[at], inside[outer]) for at in others):
         if any(inside[at] for at in others):
             notify(
                 f"column {outer + 1} holds the tags, and column {others[0] + 1} a nested layer. "
@@ -215,6 +211,11 @@ def _tag_column(columns: list[tuple[str, ...]], candidates: list[int], notify: N
             )
         return outer
     raise _ambiguous("ner_tags", candidates, columns)
+
+
+def _is_nested_layer(rows: set[int], outer_rows: set[int]) -> bool:
+    """Whether a column's entities are few, and nearly all within another's, as in GermEval."""
+    return len(rows) <= len(outer_rows) / 2 and len(rows - outer_rows) <= len(rows) / 20
 
 
 def _token_column(columns: list[tuple[str, ...]], candidates: list[int]) -> int:

@@ -83,9 +83,8 @@ def _find_header(head: list[str], options: ReadOptions) -> _Header:
     filled = [line.strip("\r\n") for line in head if line.strip()] or [""]
     first = filled[0]
     if headers.numbers_columns(options):
-        delimiter = max(
-            delimiters, key=lambda mark: (mark == "\t" and mark in first, first.count(mark))
-        )
+        has_tabs = "\t" in delimiters and "\t" in first
+        delimiter = "\t" if has_tabs else max(delimiters, key=first.count)
         start = next((at for at, line in enumerate(head) if line.strip()), 0)
         width = len(_as_header(head, start, delimiter).cells)
         return _Header(0, 0, delimiter, [str(at + 1) for at in range(width)])
@@ -115,7 +114,8 @@ def _quotes_are_text(lines: list[str], width: int, dialect: dict[str, Any]) -> b
         rows = [row for row in csv.reader(lines, **dialect) if "".join(row).strip()]
     except csv.Error:
         return even > len(filled) * 0.9
-    return even == len(filled) != len(rows)
+    swallows_lines = len(rows) != len(filled)
+    return swallows_lines and even == len(filled)
 
 
 def _rows(

@@ -41,7 +41,7 @@ def read_docbin(stream: IO[bytes], options: ReadOptions) -> Source:
     else:  # only the texts are wanted
         parsed = ((_columns(doc) | _text(doc), "") for doc in docs)
     rows = (
-        Row(f"document {number}", row, lack and UnusableRecordError(lack))
+        Row(f"document {number}", row, UnusableRecordError(lack) if lack else "")
         for number, (row, lack) in enumerate(parsed, 1)
     )
     return Source("spaCy DocBin", rows)

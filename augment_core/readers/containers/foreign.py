@@ -40,7 +40,7 @@ def binary_refusal(start: bytes) -> str | None:
 
 def text_refusal(lines: Sequence[str]) -> str | None:
     first = lines[0][:1000].strip().lstrip('"')
-    if any(map(parse_tag, first.split()[1:][-1:])):
+    if parse_tag(_last_of_several(first)):
         return None  # a token and its tag, however the token is spelt
     return next((refusal for opening, refusal in _TEXT.items() if re.match(opening, first)), None)
 
@@ -58,7 +58,7 @@ def zip_refusal(members: Collection[str]) -> str:
 
 def suffix_refusal(lines: Sequence[str]) -> str | None:
     """For token lines in which no column holds tags that we know."""
-    if any(re.fullmatch(r"[A-Z]+[-_]B", cell) for line in lines for cell in line.split()[1:][-1:]):
+    if any(re.fullmatch(r"[A-Z]+[-_]B", _last_of_several(line)) for line in lines):
         return "its tags end with their prefix, as PER-B does. Spell them as B-PER."
     return None
 
@@ -71,3 +71,9 @@ def conllu_refusal(lines: Sequence[str]) -> str | None:
         "it is CoNLL-U, and entities inside its last column (MISC) are not read. "
         "Export CoNLL 2002, or the IOB2 files of the corpus."
     )
+
+
+def _last_of_several(line: str) -> str:
+    """The word that would be the tag, if the line has a token before it."""
+    words = line.split()
+    return words[-1] if len(words) > 1 else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import Any
 
 from augment_core.base.errors import DataError, plural
@@ -31,21 +32,21 @@ def find_header(
 
     If there is none, the error that says what the likeliest one lacks.
     """
-    misses = []
+    misses = []  # each with whether it has several names, as a title has not
     for index, (place, names) in enumerate(candidates):
         if STUDIO_MARK in map(folded, names):  # its labels may stand under any name
             return index, None
         try:
             used = resolve(options, names).values()
         except MissingColumnError as error:
-            misses.append((sum(map(bool, names)) < 2, index, place, error))
+            misses.append((sum(map(bool, names)) > 1, place, error))
             continue
         if twice := [name for name in used if names.count(name) > 1]:
             raise DataError(f"{place}: two columns are named {twice[0]!r}.")
         return index, None
     if not misses:
         return None, None
-    *_, place, miss = min(misses)
+    _, place, miss = max(misses, key=itemgetter(0))
     advice = " In a file with no header, give each role its column's number, from 1."
     return None, MissingColumnError(
         f"{place}: ", miss, advice if isinstance(miss, UnnamedColumnError) else ""
@@ -71,12 +72,15 @@ def holds_sentences(rows: Sequence[Sequence[Any]], options: ReadOptions) -> bool
     texts = [[cell for cell in row if isinstance(cell, str)] for row in rows if len(row) > 1]
     if "spans" in options.columns or any(STUDIO_MARK in map(folded, row) for row in texts[:1]):
         return True
-    if sum(_has_tag_run(row, options) for row in texts) * 3 >= max(len(texts), 1):
+    if texts and sum(_has_tag_run(row, options) for row in texts) >= len(texts) / 3:
         return True
     lists = [sum(map(_is_list, row)) for row in texts if row and not row[0].startswith("# ")]
+    if not any(lists):
+        return False
     # Among tokens, one may be spelt like a list, such as [1]. But many of their tags are O.
     tagged = sum(any(cell.split()[-1:] == ["O"] for cell in row) for row in texts)
-    return any(lists) and (tagged * 5 < len(texts) or 2 * sum(n > 1 for n in lists) >= len(lists))
+    with_several_lists = sum(count > 1 for count in lists)
+    return tagged < len(texts) / 5 or with_several_lists >= len(lists) / 2
 
 
 def _is_list(cell: str) -> bool:

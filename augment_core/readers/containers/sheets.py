@@ -16,7 +16,7 @@ _MOST_EMPTY_CELLS = 20_000_000  # in the rows and columns that hold anything
 _STRICT_MARK = b"purl.oclc.org/ooxml"
 # How a workbook spells the characters that XML cannot hold, and a "_" that would read as such.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
-_PLAIN_NUMBER_FORMAT = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%?)")
+_PLAIN_NUMBER_FORMAT = re.compile(r"(?:#(,)##)?(0+)(?:\.(0+))?(%?)")
 
 
 class Cell(NamedTuple):
@@ -158,10 +158,10 @@ def _number(value: float, number_format: str) -> Cell:
     """Formats such as 0.00, #,##0, 0% and 00000 are followed. Currencies and the like are not."""
     if not (plain := _PLAIN_NUMBER_FORMAT.fullmatch(number_format)):
         return Cell(value, str(value), is_exact=number_format.lower() in ("general", "@"))
-    commas, digits, decimals, percent = plain.groups("")
+    comma, digits, decimals, percent = plain.groups("")
     number = Decimal(str(value)) * (100 if percent else 1)
     with localcontext(rounding=ROUND_HALF_UP):
-        text = format(abs(number), f"{commas[1:2]}.{len(decimals)}f")
+        text = format(abs(number), f"{comma}.{len(decimals)}f")
     whole, point, fraction = text.partition(".")
     sign = "-" if number < 0 else ""
     return Cell(value, f"{sign}{whole.zfill(len(digits))}{point}{fraction}{percent}")

@@ -43,7 +43,7 @@ def _choose(sheets: dict[str, Sheet], options: ReadOptions, report: Report) -> s
             misses.append(error)
     if not tables:
         raise misses[0]
-    if len(tables) == 1 < len(sheets):
+    if len(tables) == 1 and len(sheets) > 1:
         report.note(f"read the sheet {tables[0]!r}; no other has the columns for {options.task}.")
     return take_split(tables, replace(options, split=None), report)
 

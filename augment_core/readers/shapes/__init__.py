@@ -8,6 +8,7 @@ from augment_core.base.errors import excerpt
 from augment_core.readers.columns import find_name
 from augment_core.readers.model import (
     MODEL_LABELLED,
+    TURNED_DOWN,
     BadRecordError,
     Record,
     Report,
@@ -20,8 +21,6 @@ from augment_core.readers.options import ReadOptions
 from augment_core.readers.shapes import adapters, kept, studio
 from augment_core.readers.shapes.reading import Reading
 from augment_core.readers.shapes.studio_results import Control
-
-_TURNED_DOWN = ("reject", "ignore")  # what a Prodigy annotator answers, besides "accept"
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:
     """The shape's parser, with what every task does around it."""
     verdict = find_name(reading.names, "answer") or "answer"
     has_verdict = verdict not in shape.columns.values()
-    if has_verdict and all(row.get(verdict) in ("accept", *_TURNED_DOWN) for row in reading.head):
+    if has_verdict and all(row.get(verdict) in ("accept", *TURNED_DOWN) for row in reading.head):
         reading.understood.add(verdict)
     carriers = kept.carriers(reading, shape)
     is_adapted = bool(reading.adapters)
@@ -67,7 +66,7 @@ def _whole_parser(reading: Reading, shape: Shape) -> Callable[[Any], Record]:
         row = reading.adapted(value) if is_adapted else value
         if not isinstance(row, dict):
             return _refuse(row)
-        if has_verdict and row.get(verdict) in _TURNED_DOWN:
+        if has_verdict and row.get(verdict) in TURNED_DOWN:
             raise UnusableRecordError(f"its annotator's answer was {row[verdict]!r}")
         record = shape.parse(row)
         # Each row is asked, since a model's rows may follow any number of a person's.

@@ -104,8 +104,8 @@ def _flags_in(cell: str, form: ClassForm) -> list[int | None]:
 def _joined(column: str, form: ClassForm) -> tuple[ClassForm, LabelReader]:
     def read(row: dict[str, Any]) -> dict[str, Any]:
         """An empty cell is a text with none of the classes."""
-        cell = "" if row.get(column, 0) is None else values.field(row, column)
-        cell = values.name_of(cell, column)
+        is_null = column in row and row[column] is None
+        cell = "" if is_null else values.name_of(values.field(row, column), column)
         _labels(form.parts_of(cell), column, form.names)
         return {"label": cell}
 

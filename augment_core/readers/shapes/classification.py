@@ -14,6 +14,7 @@ from augment_core.readers.class_form import (
 from augment_core.readers.columns import is_intent, resolve
 from augment_core.readers.model import (
     BadRecordError,
+    FileReport,
     Record,
     Report,
     Row,
@@ -72,8 +73,13 @@ def shape(reading: Reading) -> Shape:
     is_own_workbook = reading.is_our_own and reading.source.container == "Excel"
     file.is_untyped = reading.source.is_table and not is_own_workbook
     is_scored = reading.options.answers != "located"
-    differs_from_first_file = _differs_from_first_file(reading, read_label)
-    _refuse_numbers_beside_names(reading, read_label)
+    first_labels = list(_first_labels(reading, read_label))
+    file.label_type = _label_type(first_labels)
+    file.class_spelling = _class_spelling(reading, first_labels)
+    _refuse_numbers_beside_names(reading.report.files)
+    # Labels that differ in form from the first file's cannot share a column with them.
+    first = next(one for one in reading.report.files if one.records or one is file)
+    differs_from_first_file = (first.class_form, first.label_type) != (form, file.label_type)
 
     def parse(row: dict[str, Any]) -> Record:
         cells = read_label(row)
@@ -97,20 +103,27 @@ def _first_labels(reading: Reading, read_label: LabelReader) -> Iterator[dict[st
             yield cells
 
 
-def _refuse_numbers_beside_names(reading: Reading, read_label: LabelReader) -> None:
-    """One file's 0 and another's "late" would count as two classes, even if they are one."""
-    file, files = reading.report.files[-1], reading.report.files
-    rows = _first_labels(reading, read_label)
+def _label_type(rows: list[dict[str, Any]]) -> type | None:
+    for cells in rows:
+        if labels := values.as_list(cells.get("label", [])):
+            return float if type(labels[0]) is int else type(labels[0])
+    return None
+
+
+def _class_spelling(reading: Reading, rows: list[dict[str, Any]]) -> str:
+    file = reading.report.files[-1]
     names = [name for cells in rows for name in file.class_form.names_in(cells)]
     words = sum(any(map(str.isalpha, name)) for name in names)
-    # Digits are names where a file declares them, and may be where we wrote them as text.
-    are_names = file.class_names or (
-        reading.is_our_own and (file.is_untyped or file.label_type is str)
-    )
     if names and words == len(names):
-        file.class_spelling = "words"
-    elif names and not words and not are_names:
-        file.class_spelling = "numbers"
+        return "words"
+    # Digits are names where a file declares them, and may be where we wrote them as text.
+    are_text = file.is_untyped or file.label_type is str
+    are_names = file.class_names or (reading.is_our_own and are_text)
+    return "numbers" if names and not words and not are_names else ""
+
+
+def _refuse_numbers_beside_names(files: list[FileReport]) -> None:
+    """One file's 0 and another's "late" would count as two classes, even if they are one."""
     by_spelling = {one.class_spelling: one.name for one in files}
     if (named := by_spelling.get("words")) and (numbered := by_spelling.get("numbers")):
         raise DataError(
@@ -119,14 +132,3 @@ def _refuse_numbers_beside_names(reading: Reading, read_label: LabelReader) -> N
             Option("--labels"),
             ".",
         )
-
-
-def _differs_from_first_file(reading: Reading, read_label: LabelReader) -> bool:
-    """Whether the two files' labels cannot share a column as they stand."""
-    file = reading.report.files[-1]
-    for cells in _first_labels(reading, read_label):
-        if items := values.as_list(cells.get("label", [])):
-            file.label_type = float if type(items[0]) is int else type(items[0])
-            break
-    first = next(one for one in reading.report.files if one.records or one is file)
-    return (first.class_form, first.label_type) != (file.class_form, file.label_type)

@@ -7,7 +7,7 @@ from typing import Any
 from augment_core.base.errors import DataError, Message, Option, excerpt, plural
 from augment_core.readers import values
 from augment_core.readers.columns import column_option, find_name
-from augment_core.readers.model import BadRecordError, Record, Shape
+from augment_core.readers.model import TURNED_DOWN, BadRecordError, Record, Shape
 from augment_core.readers.shapes.ner_tokens import tokens_of
 from augment_core.readers.shapes.offsets import Offsets
 from augment_core.readers.shapes.reading import Reading
@@ -139,7 +139,7 @@ def listed_spans(row: dict[str, Any], column: str, reading: Reading) -> Iterator
             )
         elif reading.options.span_keys:
             item = _under_usual_keys(item, reading.options.span_keys)
-        if item.get("answer") in ("reject", "ignore"):
+        if item.get("answer") in TURNED_DOWN:
             reading.report.tally("span", "left out {} that the annotator rejected or ignored.")
         else:
             yield item

@@ -72,7 +72,7 @@ def tokens_of(row: dict[str, Any], column: str) -> list[str]:
 
 def _listed(cell: Any) -> Any:
     """A cell's tags as a list, if they stand in one string."""
-    return cell_values.tag_run(cell) or cell.split() if isinstance(cell, str) else cell
+    return (cell_values.tag_run(cell) or cell.split()) if isinstance(cell, str) else cell
 
 
 def _tags_in(rows: Iterable[dict[str, Any]], column: str) -> Iterable[list[str]]:

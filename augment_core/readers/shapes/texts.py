@@ -56,7 +56,11 @@ def with_labels(options: ReadOptions) -> ReadOptions:
 
 
 def _settle(source: Source, options: ReadOptions, report: Report) -> tuple[Iterator[Row], Shape]:
-    """Rows are read by their text column, unless only the task's own shape finds their texts."""
+    """Rows are read by their text column, unless only the task's own shape finds their texts.
+
+    So both are tried on the first rows. A labelled file must give the texts and ids that `score`
+    finds in it, and a text column is preferred because it also gives the rows with no labels yet.
+    """
     if source.is_plain_text and options.columns:  # they are meant for a table beside it
         report.note(Option("--column"), " is not used for plain text.")
         options = replace(options, columns={})
