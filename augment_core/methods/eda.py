@@ -52,7 +52,8 @@ def rs(example: Example, draws: Draws, context: Context, *, alpha: float = 0.1) 
     moved: dict[Range, Range] = {}
     for _ in range(count):
         index = draws.below(len(free))
-        one, other = free[index], free[index - 1 - draws.below(len(free) - 1)]
+        back = 1 + draws.below(len(free) - 1)  # to any other word, going round past the start
+        one, other = free[index], free[index - back]
         moved[one], moved[other] = moved.get(other, other), moved.get(one, one)
     return edited(example, [(*place, ((example, *word),)) for place, word in moved.items()])
 

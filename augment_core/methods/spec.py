@@ -18,7 +18,8 @@ from augment_core.rows.rows import LABEL, Rows
 from augment_core.tasks import Task
 from augment_core.text.units import Range, Span
 
-# The kind of a method decides what its function takes and returns. Options follow as keywords.
+# The kind of a method decides what its function takes and returns. Options follow as keywords,
+# even those that only its resources use, since the function's defaults declare them.
 #   edit        (example, draws, context) -> a `Plan`; an `Example` to stand in for it; or None
 #   batch edit  (rows, batch draws, context) -> `Plans` for the rows that change, or None
 #   join        (rows, batch draws, context) -> the start and end of what each gives its group

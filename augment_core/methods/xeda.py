@@ -48,9 +48,8 @@ def xrd(rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 0.5) 
     free = free_sentences(rows, context.protected_in(rows))
     chosen = np.flatnonzero(draws.chance(alpha) & (free.sizes > 0))
     first = free[chosen].item(0)
-    chosen = chosen[
-        first[:, END] - first[:, START] < rows.lengths[chosen]
-    ]  # or nothing would be left
+    leaves_text = first[:, END] - first[:, START] < rows.lengths[chosen]
+    chosen = chosen[leaves_text]
     doomed = free[chosen].item(draws[chosen].below(free.sizes[chosen])).tolist()
 
     def without(example: Example, sentence: Range) -> Plan:
@@ -84,11 +83,8 @@ def xri(
             )
         ):
             taken += (piece,)
-            edits.append(
-                insertion(
-                    example, draws.pick(draws.pick(context.sentences(example))), piece, context
-                )
-            )
+            at = draws.pick(draws.pick(context.sentences(example)))  # a sentence's start or end
+            edits.append(insertion(example, at, piece, context))
     return edited(example, edits) if edits else None
 
 

@@ -26,27 +26,28 @@ def load_with_all_columns(
         "keep_sources": True,
         "keep_flags": dict.fromkeys(groups, "--group"),
     }
+    needed = [name for name in groups if name not in (DOCUMENT, SOURCES)]
     with readable_again(inputs) as sources:
 
         def load(*columns: str) -> tuple[Corpus, Report]:
-            report, keeping = Report(), replace(settings, keep=(*settings.keep, *columns))
-            corpus = load_corpus(sources, keeping, report, **reading)
-            return corpus, report
+            report, keeping = Report(), replace(settings, keep=(*settings.keep, *needed, *columns))
+            return load_corpus(sources, keeping, report, **reading), report
+
+        corpus, report = load()
+        if DOCUMENT in groups and find_name(report.left_out, DOCUMENT):
+            needed.append(DOCUMENT)
+            corpus, report = load()
 
         def load_if_whole(*columns: str) -> tuple[Corpus, Report] | None:
+            """None if one of the columns cannot be carried, or would cost a record."""
             try:
-                loaded = load(*needed, *columns)
+                loaded = load(*columns)
             except DataError:
                 return None
             return loaded if len(loaded[0]) == len(corpus) else None
 
-        needed = [name for name in groups if name not in (DOCUMENT, SOURCES)]
-        corpus, report = load(*needed)
-        if DOCUMENT in groups and find_name(report.left_out, DOCUMENT):
-            needed.append(DOCUMENT)
-            corpus, report = load(*needed)
         others = [name for name in report.left_out if name not in report.pointers]
         if others and (whole := load_if_whole(*others)):
             return whole
         sound = [name for name in others if load_if_whole(name)]
-        return load(*needed, *sound) if sound else (corpus, report)
+        return load(*sound) if sound else (corpus, report)

@@ -53,10 +53,8 @@ class Candidates(Resource, Generic[C]):
         self._collector = collector if supplies.for_preview else None
         if not supplies.for_preview:
             outcome = collector.collect(range(len(supplies.corpus)))
-            self._by_position, self.without_candidate = (
-                outcome.by_position,
-                outcome.without_candidate,
-            )
+            self._by_position = outcome.by_position
+            self.without_candidate = outcome.without_candidate
             facts = collector.facts(outcome)
             self._fingerprint = {"model_steps": [facts], "replies_sha256": [outcome.digest]}
             collector.tell(outcome)

@@ -52,7 +52,8 @@ def _unwrapped(text: str, source: str) -> str:
         text = text.replace("**", "").strip()
     for opening, closing in _QUOTES:
         inner = text[1:-1]
-        if text[:1] == opening != source[:1] and text[-1:] == closing and closing not in inner:
+        is_quoted = text.startswith(opening) and text.endswith(closing) and closing not in inner
+        if is_quoted and not source.startswith(opening):
             text = inner.strip()
     return text
 

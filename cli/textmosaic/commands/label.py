@@ -106,12 +106,10 @@ def label(
 
 def _refuse_folder_among_texts(output: Output, inputs: list[str]) -> None:
     """Its files would count as inputs, which are never replaced, so the run could not resume."""
+    if not (output.path and output.is_folder):
+        return
     for name in inputs:
-        if (
-            output.path
-            and output.is_folder
-            and Path(name).resolve() in output.path.resolve().parents
-        ):
+        if Path(name).resolve() in output.path.resolve().parents:
             raise UsageError(
                 f"{output.path} is inside the input {name}. Choose another ", Option("-o"), "."
             )

@@ -77,13 +77,11 @@ def _say_input(result: dict[str, Any]) -> None:
     if "scheme" in result:
         say(f"Tag scheme: {result['scheme']}")
     if "examples" in result:
-        bare = (
-            f", {result['without_entities']:,} with no entity"
-            if "without_entities" in result
-            else ""
-        )
-        texts = plural(result["distinct_texts"], "distinct text")
-        say(f"Usable: {plural(result['examples'], 'example')}, {texts}{bare}\n")
+        usable = [plural(result["examples"], "example")]
+        usable.append(plural(result["distinct_texts"], "distinct text"))
+        if "without_entities" in result:
+            usable.append(f"{result['without_entities']:,} with no entity")
+        say(f"Usable: {', '.join(usable)}\n")
         lengths = [(name, *spread.values()) for name, spread in result["words"].items()]
         console().print(table(("words", *result["words"]["text"]), lengths, numeric=range(1, 7)))
         say()

@@ -43,7 +43,7 @@ def command_help(command: Any, examples: str, first_flags: Collection[str], *, w
         for one in parameters:
             yield from _entry(_name(one, types.get(one.name)), _description(one), _FLAG_WIDTH)
 
-    usage = " ".join(one.metavar + "..." * (one.nargs == -1) for one in inputs)
+    usage = " ".join(f"{one.metavar}..." if one.nargs == -1 else one.metavar for one in inputs)
     lines = [f"{_bold('Usage:')} textmosaic {command.name} {f'{usage} [OPTIONS]'.lstrip()}", ""]
     lines += [*_wrapped(command.help), "", _bold("Example:"), *_examples([example]), ""]
     lines += [_bold("Main options:"), *entries([*inputs, *first])]

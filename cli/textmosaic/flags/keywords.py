@@ -69,12 +69,18 @@ def _checked(field: Field[Any], value: Any) -> Any:
     if not fits:
         raise UsageError(Option(flag_of(field)), f" takes {expected}, not {excerpt(value)}.")
     if typing.get_origin(field.type) is Mapping and isinstance(value, list):
-        by_key: dict[str, list[str]] = {}
-        for key, _, name in (text.partition("=") for text in value):
-            by_key.setdefault(key.strip().lower(), []).append(f"{key.strip().lower()}={name}")
-        for pairs in by_key.values():
-            only_value(flag_of(field), pairs)
+        _refuse_a_key_given_twice(flag_of(field), value)
     return value
+
+
+def _refuse_a_key_given_twice(flag: str, pairs: list[str]) -> None:
+    by_key: dict[str, list[str]] = {}
+    for text in pairs:
+        key, _, name = text.partition("=")
+        key = key.strip().lower()
+        by_key.setdefault(key, []).append(f"{key}={name}")
+    for given in by_key.values():
+        only_value(flag, given)
 
 
 def only_value(flag: str, values: Iterable[Any]) -> Any:
@@ -102,6 +108,7 @@ def _as_keyword(option: Option) -> str:
     if value is None:
         return f"`{name}`"
     if name == "columns" and isinstance(value, str):
-        value = dict([value.partition("=")[::2]])
+        role, _, column = value.partition("=")
+        value = {role: column}
     spelt = value if isinstance(value, bool) else json.dumps(value, ensure_ascii=False, default=str)
     return f"{name}={spelt}"
