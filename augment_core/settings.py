@@ -58,7 +58,7 @@ def _protected_words(given: list[str] | tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _phrases_of(entry: str) -> list[str]:
-    if not (os.path.isfile(entry) or entry.lower().endswith(_LIST_SUFFIXES)):  # noqa: PTH113
+    if not (os.path.isfile(entry) or entry.lower().endswith(_LIST_SUFFIXES)):
         return [entry]
     try:
         return re.split("[,\n]", Path(entry).read_text(encoding="utf-8-sig"))

@@ -70,7 +70,7 @@ class Job:
     def files_read(self) -> list[Path]:
         """The files and folders that the job reads besides its inputs, such as a synonym table."""
         names = [*self.settings.files, *(name for step in self.steps for name in step.inputs)]
-        return [Path(name) for name in names if os.path.exists(name)]  # noqa: PTH110
+        return [Path(name) for name in names if os.path.exists(name)]
 
     def likely_sizes(self, positions: Indices) -> Indices:
         """About how many bytes of text the rows of these examples will have."""

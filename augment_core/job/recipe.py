@@ -44,7 +44,7 @@ class Step:
         for name, value in {**self.options, "until": self.until}.items():
             option = self.method.option(name)
             if value not in ("", None) and option.decides_rows:
-                is_path = option.is_input and os.path.exists(value)  # noqa: PTH110
+                is_path = option.is_input and os.path.exists(value)
                 spelt.append(f"{name}={Path(value).name if is_path else value}")
         return f"{self.method.name}:{','.join(spelt)}"
 
@@ -106,7 +106,7 @@ def _refuse_cut_path(recipe: str) -> None:
     for value in re.findall(r"=([^=]{1,1000})", recipe):
         ends = [sign.start() for sign in re.finditer(r"[+,]|$", value)]
         for path in (value[:end].strip() for end in ends[1:]):
-            if os.path.exists(path):  # noqa: PTH110 (it raises no OSError)
+            if os.path.exists(path):
                 raise UsageError(
                     f"A recipe cannot name {path!r}, since + and commas part its steps and "
                     "options. Rename the file, or give a relative path without them."

@@ -59,7 +59,7 @@ class Labelling:
     def __init__(self, texts: Texts, request: Request) -> None:
         self._texts, self._request, model = texts, request, request.model
         self._model = model
-        if is_folder := os.path.isdir(model.name):  # noqa: PTH112 (it raises no OSError)
+        if is_folder := os.path.isdir(model.name):
             self._model = model._replace(name=str(Path(model.name).resolve()))  # for Ray's workers
         self._model_name = Path(self._model.name).name if is_folder else model.name
         self._maker = RowMaker(model, texts)

@@ -19,7 +19,7 @@ AskedBy = str | Option  # the option that named a model
 
 
 def is_folder(name: str) -> bool:
-    return os.path.isdir(name)  # noqa: PTH112 (a Path raises on a name that is too long)
+    return os.path.isdir(name)
 
 
 class Identity(NamedTuple):

@@ -31,7 +31,7 @@ def expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
     if not isinstance(given, str | os.PathLike):
         return [given if isinstance(given, Input) else Input("data", given)]
     name, path = os.fspath(given), Path(given)
-    if name in (STDIN, "") or not os.path.isdir(name):  # noqa: PTH112 (it raises no OSError)
+    if name in (STDIN, "") or not os.path.isdir(name):
         return [Input(name)]
     if (shards := _own_shards(path)) is not None:
         return shards
@@ -72,7 +72,7 @@ def _own_shards(path: Path) -> list[Input] | None:
 @contextmanager
 def open_source(given: Input, options: ReadOptions, report: Report) -> Iterator[Source]:
     name, path = given.name, Path(given.name)
-    is_folder = name != STDIN and os.path.isdir(name)  # noqa: PTH112
+    is_folder = name != STDIN and os.path.isdir(name)
     if given.data is not None:
         yield tables.read_data(given.data, options, report)
     elif is_folder and options.input_format == classes.FORMAT:

@@ -40,7 +40,7 @@ def read_texts(inputs: Iterable[Any], options: ReadOptions, report: Report) -> I
 
 def _expand(given: Any, options: ReadOptions, report: Report) -> list[Input]:
     """A folder of documents is one input. Any other is read as it is when it has labels."""
-    if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):  # noqa: PTH112
+    if not isinstance(given, str | os.PathLike) or not os.path.isdir(given):
         return sources.expand(given, with_labels(options), report)
     folder = Path(given)
     files = {path.relative_to(folder).as_posix(): path for path in _files_in(folder)}
@@ -112,7 +112,7 @@ def _open(given: Input, options: ReadOptions, report: Report) -> Iterator[Source
 def _has_companions(path: Path, options: ReadOptions) -> bool:
     if options.input_format == LINES:
         return False
-    return os.path.isdir(path) or path.suffix == brat.SUFFIX or in_step.is_seq(path)  # noqa: PTH112
+    return os.path.isdir(path) or path.suffix == brat.SUFFIX or in_step.is_seq(path)
 
 
 def _read_file(stream: IO[bytes], name: str, options: ReadOptions, report: Report) -> Source:

@@ -27,7 +27,7 @@ _LABEL_WORDS = {
 
 def is_seq(path: Path) -> bool:
     """Whether it is a folder with seq.in, or one of that folder's files in step."""
-    return _is_file(_seq_folder(path) / "seq.in")
+    return os.path.isfile(_seq_folder(path) / "seq.in")
 
 
 def read_seq(path: Path, options: ReadOptions, report: Report) -> Source:
@@ -63,7 +63,7 @@ def _renamed(path: Path, word: re.Match[str], columns: dict[str, str]) -> dict[s
     for other, column in columns.items():
         for spelt in (other, other.capitalize(), other.upper()):
             file = path.with_name(path.name[: word.start()] + spelt + path.name[word.end() :])
-            if _is_file(file):
+            if os.path.isfile(file):
                 return {column: file}
     return {}
 
@@ -98,10 +98,6 @@ def _read(name: str, files: dict[str, Path], options: ReadOptions, report: Repor
 
 def _seq_folder(path: Path) -> Path:
     return path.parent if path.name in _SEQ_COLUMNS else path
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (it raises no OSError)
 
 
 def _stripped(lines: list[str]) -> list[str]:

@@ -54,7 +54,7 @@ def label(
 
 def as_texts(data: Any, report: Report) -> list[Any]:
     """As inputs. A text is never opened as a file, whatever it spells."""
-    if isinstance(data, str) and " " in data and not os.path.exists(data):  # noqa: PTH110
+    if isinstance(data, str) and " " in data and not os.path.exists(data):
         raise UsageError(f"There is no file {excerpt(data)}. If it is a text, put it in a list.")
     if not isinstance(data, list | tuple) or not all(isinstance(item, str) for item in data):
         return as_inputs(data)

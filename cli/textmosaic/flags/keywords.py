@@ -93,7 +93,7 @@ def only_value(flag: str, values: Iterable[Any]) -> Any:
 
 
 def comma_list(text: str) -> list[str]:
-    if os.path.isfile(text):  # noqa: PTH113 (never raises)
+    if os.path.isfile(text):
         return [text]  # whose name may hold a comma
     return [entry.strip() for entry in re.split("[,\n]", text)]
 
