@@ -13,7 +13,7 @@ from support import SAMPLES, qa_row, read_jsonl, write_jsonl
 GOOD = qa_row("good", "The cat sat.", "cat")
 TASKS = {
     path.name: path.name.replace(".", "_").split("_")[0]
-    for path in sorted(SAMPLES.glob("*"))
+    for path in sorted(SAMPLES.glob("*.*"))
     if path.suffix != ".md"
 }
 
