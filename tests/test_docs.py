@@ -1,6 +1,5 @@
 """The manual agrees with the code."""
 
-import csv
 import json
 import re
 import shlex
@@ -11,11 +10,14 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+import openpyxl
 import pytest
 
 from augment_core.methods import plugins
 from checks import check_rows
+from mock_llm import llm, reply_cache  # noqa: F401
 from support import ROOT, SAMPLES, files_in, read_jsonl
+from textmosaic.commands import COMMANDS
 from tiny_models import build_tiny_models
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -107,35 +109,119 @@ def test_the_python_page_trains_labels_and_scores(checkout, tiny_model, capsys):
     assert "accuracy" in capsys.readouterr().out
 
 
-def walk_through(cli, number, model=""):
-    block = blocks("walkthroughs.md", "sh")[number]
-    return run_commands(cli, re.sub(r"google-bert/\S+", str(model), block))
+@pytest.fixture(scope="module")
+def tiny_encoder(tiny_model):
+    """The tiny model as a sentence encoder, which is the kind that the README's classifier has."""
+    folder = tiny_model.with_name("encoder")
+    encoder = pytest.importorskip("sentence_transformers").SentenceTransformer(str(tiny_model))
+    encoder.save(str(folder), create_model_card=False)
+    return folder
 
 
-def test_from_long_documents_to_a_saved_model(cli, checkout, tiny_model):
-    walk_through(cli, 0, tiny_model)
-    exec(blocks("walkthroughs.md", "python")[0], scope := {})
-    tags = scope["tagger"].model.config.id2label.values()
-    assert {tag[2:] for tag in tags} == {"", "PARTY", "DATE", "AMOUNT", "PLACE"}
+def with_flags(block, command, *flags):
+    return block.replace(f"textmosaic {command} ", f"textmosaic {command} {shlex.join(flags)} ")
 
 
-def test_from_unbalanced_intents_to_a_balanced_set(cli, checkout):
-    walk_through(cli, 1)
-    train, dev, balanced = (
-        list(csv.DictReader(Path(f"intents/{name}.csv").read_text("utf-8-sig").splitlines()))
-        for name in ("train", "dev", "balanced")
+def readme_commands(number):
+    return re.sub(r"(?m)^(pip .*|make .*|)\n", "", blocks("../README.md", "sh")[number])
+
+
+def test_the_readme_lists_every_command_and_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    table = readme.partition("## Commands")[2].partition("The plain install")[0]
+    assert set(re.findall(r"`(\w+)`", table)) == set(COMMANDS)
+    linked = re.findall(r"docs/([\w-]+\.md)", readme.partition("## Manual")[2])
+    assert sorted(linked) == [page.name for page in PAGES[1:]]
+
+
+def test_the_readme_augments(cli, checkout, datasets):
+    run_commands(cli, readme_commands(0))
+    assert len(datasets.load_dataset("out", "epoch-003", split="train")) > 0
+
+
+def test_the_readme_goes_from_a_few_labels_to_labelled_text(cli, checkout, tiny_encoder):
+    block = with_flags(readme_commands(1), "train", "--model", str(tiny_encoder))
+    trained, _ = run_commands(cli, block)
+    assert "48 examples and 12 unlabelled texts" in trained.err
+    rows = read_jsonl(Path("labelled.jsonl"))
+    texts = [path.read_text() for path in sorted(Path("sample_data/inbox").iterdir())]
+    assert [row["text"] for row in rows] == texts
+    intents = {"refund", "track_order", "cancel_order", "change_address"}
+    assert all(row["label"] in intents and row["model_labelled"] for row in rows)
+
+
+def walk_through(number):
+    """The shell blocks of one walk-through."""
+    text = (ROOT / "docs/walkthroughs.md").read_text(encoding="utf-8")
+    return re.findall(r"```sh\n(.*?)```", text.split("\n## ")[number], re.S)
+
+
+def test_the_loop_learns_from_corrections_of_either_kind(cli, checkout, tiny_model):
+    quick = ("--model", str(tiny_model), "--epochs", "1", "--min-steps", "2")
+    start, studio, to_editor, from_editor = (
+        with_flags(block, "train", *quick) for block in walk_through(1)
     )
-    assert list(Counter(row["label"] for row in balanced).values()) == [20] * 4
-    assert len({row["text"] for row in balanced}) > 70
-    texts = {row["id"]: row["text"] for row in train}
-    assert not texts.keys() & {row["id"] for row in dev}
-    for row in balanced:
-        [source] = json.loads(row["source_ids"])
-        assert row["text"].count(" not") >= texts[source].count(" not")
+    to_studio, from_studio = studio.split("\n", 1)
+
+    def learnt_from(block):
+        run_commands(cli, block)
+        note = json.loads(Path("tagger/textmosaic-run.json").read_text())
+        return note["examples"], set(note["head"]["labels"]) - {"PER", "ORG", "LOC"}
+
+    assert learnt_from(start) == (32, set())
+    assert len(read_jsonl(Path("labelled.jsonl"))) == 24
+    run_commands(cli, to_studio + "\n" + to_editor)
+
+    # Each correction brings a type of its own, which shows that it was read.
+    tasks = json.loads(Path("review.json").read_text())
+    for task in tasks:
+        word = task["data"]["text"].split()[0]
+        value = {"start": 0, "end": len(word), "text": word, "labels": ["STUDIO"]}
+        result = {"from_name": "label", "to_name": "text", "type": "labels", "value": value}
+        task["annotations"] = [{"result": [result]}]
+    Path("corrected.json").write_text(json.dumps(tasks))
+    assert learnt_from(from_studio) == (40, {"STUDIO"})
+
+    untagged = re.sub(r"\t\S+", "\tO", Path("review.conll").read_text())
+    Path("review.conll").write_text(untagged.replace("\tO", "\tB-EDITOR", 1))
+    assert learnt_from(from_editor) == (40, {"EDITOR"})
+
+
+def test_classes_can_be_corrected_in_a_spreadsheet(cli, checkout, tiny_encoder):
+    first = "sample_data/classification_intents.csv"
+    flags = ("--task", "classification", "--model", tiny_encoder, "-o", "model", "--overwrite")
+    cli("train", first, *flags)
+    cli("label", "sample_data/inbox", "--model", "model", "--least-sure", 4, "-o", "review.xlsx")
+    book = openpyxl.load_workbook("review.xlsx")
+    assert [cell.value for cell in book.active[1]][3:] == ["confidence", "model_labelled"]
+    book.active.delete_cols(4, 2)
+    book.active["B2"] = "question"
+    book.save("review.xlsx")
+    facts = cli("train", first, "review.xlsx", *flags, "--json").json
+    assert facts["examples"] == 52 and "question" in facts["labels"]
+
+
+def test_only_the_names_that_were_kept_are_used(cli, checkout, llm):  # noqa: F811
+    grow, rest = walk_through(2)
+    cut, use = rest.split("\n", 1)
+    run_commands(cli, with_flags(grow, "preview", *llm.flags))  # a tiny model knows no names
+    subprocess.run(cut, shell=True, check=True)
+    run_commands(cli, use)
+    grown, kept = (
+        [line.split("\t") for line in Path(name).read_text().splitlines()]
+        for name in ("names.tsv", "best.tsv")
+    )
+    assert Counter(kind for kind, _ in kept) == {"PER": 25, "ORG": 25, "LOC": 25}
+    sentences = Path("more.conll").read_text().strip().split("\n\n")
+    words = " ".join(sentences).split()[::2]
+    used = [pair for pair in grown if f" {pair[1]} " in f" {' '.join(words)} "]
+    assert len(sentences) == 320 and len(grown) > len(kept) >= len(used) > 25
+    assert all(pair in kept for pair in used)
 
 
 def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
-    walk_through(cli, 2, tiny_model)
+    [block] = walk_through(3)
+    run_commands(cli, re.sub(r"google-bert/\S+", str(tiny_model), block))
     tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tiny_model)
 
     def lengths(rows):
