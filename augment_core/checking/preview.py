@@ -22,6 +22,7 @@ class View(NamedTuple):
     before: list[list[Stretch]]  # one for each of the row's source_ids
     after: list[Stretch]
     unchanged: bool
+    label_column: str | None  # where the label belongs to the whole text, and is no span
 
 
 def views(job: Job, epoch_number: int, count: int) -> Iterator[View]:
@@ -39,6 +40,7 @@ def views(job: Job, epoch_number: int, count: int) -> Iterator[View]:
             [_stretches(example, made.sources, used, job) for example in before],
             _stretches(made, made.sources, used, job),
             unchanged,
+            job.task.schema.label_role if job.task.protect == "nothing" else None,
         )
 
 

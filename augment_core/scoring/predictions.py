@@ -32,8 +32,9 @@ Content = dict[str, Any] | list[Any]
 _JSON_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*(["\[{\]]|[-+.\de]+\s*,|true|false|null|NaN))')
 _USUAL_KEYS = ("prediction", "prediction_text", "predictions", "pred", "summary_text")
 _NOT_THE_GUESS = re.compile(r"score|prob|conf|logit|time", re.IGNORECASE)
+_LABEL_ROLES = [task.schema.label_role for task in TASKS.values()]
 # A row may hold the gold under one of these, so they count only if no key speaks of a prediction.
-_LABEL_KEYS = ("answer", "answers", "ner_tags", "tags", "spans", "summary", "label")
+_LABEL_KEYS = dict.fromkeys(("answer", "answers", "ner_tags", "tags", *_LABEL_ROLES))
 _TEXT_KEYS = ("context", "document", "dialogue", "article", "text", "sentence", "tokens")
 
 
@@ -185,11 +186,11 @@ def _from_rows(rows: list[dict[str, Any]], gold: Gold | None, report: Report) ->
 
 def _with_texts(rows: list[dict[str, Any]], key: str, gold: Gold) -> list[Item]:
     """The rows as items, if each holds what it was predicted from. Otherwise none."""
-    text_key = next((name for name in _TEXT_KEYS if name in rows[0]), "")
-    has_question = TASKS[gold.task].has_question
+    task = TASKS[gold.task]
+    text_key = next((name for name in _TEXT_KEYS if name in rows[0]), task.schema.text_role)
     items = []
     for number, row in enumerate(rows):
-        text, question = row.get(text_key), row.get("question") if has_question else ""
+        text, question = row.get(text_key), row.get("question") if task.has_question else ""
         if not text or not all(isinstance(one, str) for one in (*as_list(text), question)):
             return []
         items.append(Item(str(row.get("id", number)), text, row[key], str(question)))

@@ -51,7 +51,8 @@ def lay_out(view: View, *, full: bool) -> Card:
         answers = zip(row["answers"]["text"], row["answers"]["answer_start"], strict=True)
         listed = "; ".join(dict.fromkeys(f"{text} (at {start})" for text, start in answers))
         lines.append(Line("answer", listed or "(unanswerable)"))
-    lines += [Line(name, str(row[name])) for name in ("summary", "label") if name in row]
+    if view.label_column:
+        lines.append(Line(view.label_column, str(row[view.label_column])))
     sources = ", ".join(f"{letter(at)} = {name}" for at, name in enumerate(row["source_ids"]))
     return Card(f"Row {row['id']} ({'unchanged' if view.unchanged else sources})", lines)
 
