@@ -16,6 +16,7 @@ from augment_core.writers import FORMATS
 from support import COMMAND, ROOT, SAMPLES, files_in, read_jsonl, run_process, write_jsonl
 from test_docs import blocks, checkout, run_commands  # noqa: F401
 from test_faults import OWN_NETWORK, can_unshare, shards_in, start, wait_until
+from textmosaic.display.terminal import Bar
 from trials import FILES, trial, trial_models  # noqa: F401
 
 pytestmark = pytest.mark.skipif(
@@ -141,6 +142,15 @@ def test_least_sure_takes_doubtful_texts_and_no_near_copies(cli, tmp_path):
     assert (first["text"] in copies, second["text"]) == (True, "big Ada")
     everything = cli(*command, 40)
     assert len(everything.rows) == 5 and "Chose only 5" in everything.err
+
+
+def test_the_bar_of_least_sure_never_passes_its_total(cli, tmp_path, monkeypatch):
+    left = []
+    monkeypatch.setattr(Bar, "start", lambda bar, total: left.append(total))
+    monkeypatch.setattr(Bar, "advance", lambda bar, count: left.append(left[-1] - count))
+    data = lines(tmp_path / "a.txt", CLASSES)
+    cli("label", data, "--model", CLASSIFIER, "--least-sure", 2, "-o", tmp_path / "a.jsonl")
+    assert min(left) == left[-1] == 0
 
 
 @pytest.mark.parametrize(

@@ -167,6 +167,7 @@ class LeastSure(Labelling):
             for block in blocks:
                 yield from block
                 self._progress.advance(len(block))
+        self._progress.start(self.epoch_sizes[0])  # from here on, it counts the rows written
 
 
 def prepare_labelling(
