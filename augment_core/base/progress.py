@@ -11,7 +11,7 @@ class Progress(Protocol):
     def advance(self, count: int, /) -> None: ...
 
 
-class Unwatched:
+class _Unwatched:
     """The progress of a run that nobody watches."""
 
     def announce(self, text: str, /) -> None:
@@ -22,6 +22,9 @@ class Unwatched:
 
     def advance(self, count: int, /) -> None:
         pass
+
+
+UNWATCHED = _Unwatched()
 
 
 class Notify(Protocol):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from augment_core.base.errors import Option
-from augment_core.base.progress import Notify, Progress, Unwatched, unheard
+from augment_core.base.progress import UNWATCHED, Notify, Progress, unheard
 from augment_core.base.ragged import Indices
 from augment_core.corpus.row_ids import RowIds
 from augment_core.corpus.store import Corpus
@@ -129,7 +129,7 @@ def make_job(
     if not settings.max_length:
         _refuse_runaway_rows(corpus, recipe)
     needed = {kind for step in recipe.steps for kind in step.method.needs}
-    supplies = Supplies(corpus, settings, needed, notify, progress or Unwatched(), workers, traced)
+    supplies = Supplies(corpus, settings, needed, notify, progress or UNWATCHED, workers, traced)
 
     engine_needs: list[type[Resource]] = [Tokenizer, Originals]
     if settings.max_length:

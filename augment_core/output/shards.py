@@ -14,7 +14,7 @@ import orjson
 from augment_core.base import manifest
 from augment_core.base.files import atomic_file, write_atomically
 from augment_core.base.pool import parallel_map
-from augment_core.base.progress import Progress
+from augment_core.base.progress import UNWATCHED, Progress
 from augment_core.output.source import RowSource, Shard
 from augment_core.writers import Format, Target
 
@@ -43,12 +43,11 @@ class Export(NamedTuple):
         return f"epoch-{shard.epoch:03}/shard-{shard.number:05}{self.format.suffix}"
 
     def chunks(
-        self, shard: Shard, tally: Tally, progress: Progress | None = None
+        self, shard: Shard, tally: Tally, progress: Progress = UNWATCHED
     ) -> Generator[Any, None, None]:
         for columns, counts in self.source.batches(shard.epoch, shard.start, shard.stop):
             tally.counts += counts
-            if progress:
-                progress.advance(counts["rows"] + counts["left_out"])
+            progress.advance(counts["rows"] + counts["left_out"])
             if not counts["rows"]:
                 continue
             if self.format.pitfall:
@@ -56,17 +55,16 @@ class Export(NamedTuple):
             yield self.format.encode(columns, self.target)
 
     def chunks_of_all(
-        self, parts: list[Shard], workers: int, tally: Tally, progress: Progress | None
+        self, parts: list[Shard], workers: int, tally: Tally, progress: Progress
     ) -> Generator[Any, None, None]:
         """The chunks of many ranges in order, each range made by one of the workers."""
         with closing(parallel_map(_encode, self, parts, workers)) as encoded:
             for part, (chunks, own_tally) in zip(parts, encoded, strict=True):
                 yield from chunks
                 tally.add(own_tally)
-                if progress:
-                    progress.advance(part.rows)
+                progress.advance(part.rows)
 
-    def write(self, shard: Shard, sink: IO[bytes], progress: Progress | None = None) -> Tally:
+    def write(self, shard: Shard, sink: IO[bytes], progress: Progress = UNWATCHED) -> Tally:
         tally, workers = Tally(), self.workers_per_shard
         if workers > 1 and len(pieces := self.source.pieces(shard)) > 1:
             chunks = self.chunks_of_all(pieces, workers, tally, progress)
@@ -116,7 +114,7 @@ class ShardStore(NamedTuple):
 
 
 def make_shard(
-    run: tuple[Export, ShardStore], shard: Shard, progress: Progress | None = None
+    run: tuple[Export, ShardStore], shard: Shard, progress: Progress = UNWATCHED
 ) -> Receipt:
     export, store = run
     path = export.path_of(shard)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import Option, RunError, TextmosaicError, UsageError
-from augment_core.base.progress import Unwatched
+from augment_core.base.progress import UNWATCHED
 from augment_core.epoch.batches import schema_of
 from augment_core.output.augmenting import write_job
 from augment_core.output.destination import plan_output
@@ -48,7 +48,7 @@ def split_to(
     with _replacing_together(folder, list(paths.values()), overwrite=overwrite) as drafts:
         for part, path in paths.items():
             draft = replace(output, path=drafts / path.name)
-            write_job(split.job_of(part), inputs, draft, 1, split.report, Unwatched())
+            write_job(split.job_of(part), inputs, draft, 1, split.report, UNWATCHED)
     _note_other_parts(split, folder, paths.values())
     return split, paths
 

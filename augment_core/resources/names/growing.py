@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from augment_core.base.progress import Unwatched
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.chat.cached import ChatModel
 from augment_core.models.masked import MaskedModel
@@ -22,7 +21,7 @@ class Grower:
 
     def __init__(self, supplies: Supplies, model: str) -> None:
         settings = supplies.settings
-        self._progress = supplies.progress or Unwatched()
+        self._progress = supplies.progress
         self._lang, self._spelling = settings.lang, spelling_of(supplies.corpus)
         self._stop_words = stop_words(settings.lang)
         self._masked_name = model or default_model(settings.lang, self._spelling)

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 import numpy as np
 
 from augment_core.base.errors import UsageError
-from augment_core.base.progress import Unwatched
 from augment_core.models.answering import AnsweringModel
 from augment_core.models.cache import Cache, key_of
 from augment_core.models.encoder import SentenceEncoder, Vectors
@@ -48,7 +47,7 @@ class _RoundTrip:
 
     def __init__(self, supplies: Supplies, name: str) -> None:
         self._corpus = supplies.corpus
-        self._model = AnsweringModel(name, _ASKED_BY, supplies.progress or Unwatched())
+        self._model = AnsweringModel(name, _ASKED_BY, supplies.progress)
         self.identity = self._model.identity
 
     def verdicts(self, written: Sequence[tuple[int, Question]]) -> list[bool]:
