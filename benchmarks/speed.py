@@ -36,10 +36,17 @@ Table = Iterator[Sequence[str]]  # the header, and then the rows
 class Bench:
     def __init__(self, given: argparse.Namespace, scratch: Path) -> None:
         self.given, self.scratch, self.out = given, scratch, scratch / "out"
+        self._rows: dict[str, list[Any]] = {}
+
+    def rows(self, task: str) -> list[Any]:
+        """Those of the given file for a task."""
+        if task not in self._rows:
+            source = getattr(self.given, task)
+            self._rows[task] = textmosaic.augment(source, task=task, method="none", shuffle=False)
+        return self._rows[task]
 
     def questions(self, size: int) -> Path:
         """Flat QA rows, repeated to any size. Each round has contexts and ids of its own."""
-        rows = textmosaic.augment(self.given.qa, task="qa", method="none", shuffle=False)
         repeated = (
             {
                 "id": f"{row['id']}-{turn}",
@@ -48,7 +55,7 @@ class Bench:
                 "answers": {key: values[:1] for key, values in row["answers"].items()},
             }
             for turn in count()
-            for row in rows
+            for row in self.rows("qa")
             if row["answers"]["text"]
         )
         return self.save(f"qa-{size}.jsonl", islice(repeated, size))
@@ -60,10 +67,7 @@ class Bench:
 
     def examples(self, task: str) -> Path:
         """The given file for a task, as JSON Lines."""
-        rows = textmosaic.augment(
-            getattr(self.given, task), task=task, method="none", shuffle=False
-        )
-        return self.save(f"{task}.jsonl", rows)
+        return self.save(f"{task}.jsonl", self.rows(task))
 
     def ours(
         self,
@@ -244,7 +248,7 @@ def main() -> None:
     parser.add_argument("--rival", type=Path, default=HERE / "rival.py")
     parser.add_argument("--floor", type=Path, default=HERE / "floor.py")
     parser.add_argument("--earlier", type=Path, action="append", default=[], help="a checkout")
-    parser.add_argument("--repeats", type=int, default=3, help="for the part `whole`")
+    parser.add_argument("--repeats", type=int, default=2, help="for the part `whole`")
     parser.add_argument("--write", action="store_true", help="put the tables in docs/speed.md")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
