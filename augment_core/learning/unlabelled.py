@@ -62,7 +62,7 @@ def sample_texts(
                     del kept[-heapq.heappop(highest_first)]
                     counts["passed over"] += 1
     if settings.on_error == "fail":
-        raise_problems(own)
+        raise_problems(own, has_labels=False)
     _tell(counts, len(kept), len(own.problems) + len(own.unusable), report)
     return [kept[key] for key in sorted(kept)]
 
@@ -72,6 +72,7 @@ def surer_of_each_class(found: Sequence[Prediction]) -> Indices:
     by_class: dict[tuple[str, ...], list[int]] = {}
     for row in sorted(range(len(found)), key=lambda row: -found[row].confidence):
         by_class.setdefault(found[row].classes, []).append(row)
+    # Rounded down: a class's only text cannot be surer than others, and is often a mistake.
     kept = [row for rows in by_class.values() for row in rows[: int(len(rows) * _SURER_SHARE)]]
     return np.array(sorted(kept), np.intp)
 

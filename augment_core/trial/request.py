@@ -45,7 +45,9 @@ class Trial:
         if self.folds and self.folds < 2:
             raise UsageError(folds, " must be at least 2.")
         if self.folds and self.settings.chunk:
-            raise UsageError(folds, " scores whole texts, so it cannot go with ", Option("--chunk"))
+            raise UsageError(
+                folds, " scores whole texts, so it cannot go with ", Option("--chunk"), "."
+            )
         if self.groups and not self.folds:
             raise UsageError(Option("--group"), " is for ", folds, ".")
         wanted = any(without_unlabelled(recipe) is not None for recipe in self.recipes)

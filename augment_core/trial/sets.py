@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from augment_core.base.errors import DataError, Option, plural
+from augment_core.base.files import readable_again
 from augment_core.base.ragged import Indices
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import load_corpus
@@ -38,9 +39,11 @@ class Data(NamedTuple):
 def load_data(trial: Trial, settings: Settings) -> Data:
     sets, groups = {}, []
     if trial.folds:
-        corpus, report = load_with_all_columns(
-            trial.inputs, settings, trial.groups, keep_layout=False
-        )
+        with readable_again(trial.inputs) as inputs:
+            corpus, report = load_with_all_columns(
+                inputs, settings, trial.groups, keep_layout=False
+            )
+            sets["eval"] = load_gold(inputs, settings.reading, Report(notices=report.notices))
         groups = find_groups(corpus, TASKS[settings.task], trial.groups, report)
         if len(groups) < trial.folds:
             raise DataError(
@@ -50,7 +53,6 @@ def load_data(trial: Trial, settings: Settings) -> Data:
             )
         kept = {name: values for name, values in corpus.kept.items() if name != SOURCES}
         corpus = replace(corpus, kept=kept)
-        sets["eval"] = load_gold(trial.inputs, settings.reading, Report())
     else:
         report = Report()
         corpus = load_corpus(trial.inputs, settings, report)

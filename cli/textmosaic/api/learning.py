@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,7 +60,7 @@ def train(
         folder = Path(scratch.name, "model") if scratch else Path(values["output"])
         recipe = {"method": _named(values.get("method", "none"))}
         request = training.Request(
-            _rereadable(data),
+            as_inputs(data),
             make_settings(_settings_in(values, own) | recipe),
             _asked(values),
             folder,
@@ -91,7 +91,7 @@ def trial(
     with naming_keywords():
         values = _values("trial", {**own, "task": task, **options}, own)
         plan = Trial(
-            _rereadable(data),
+            as_inputs(data),
             {name: given for name in ("eval", "test") if (given := _held_out(name, values))},
             make_settings(_settings_in(values, own)),
             _asked(values),
@@ -146,13 +146,8 @@ def _held_out(name: str, values: Mapping[str, Any]) -> "HeldOut | None":
 
     if name not in values:
         return None
-    inputs = _rereadable(values[name])
+    inputs = as_inputs(values[name])
     return HeldOut(inputs, values.get(f"{name}_sample"), values.get(f"{name}_split"))
-
-
-def _rereadable(data: Any) -> list[Any]:
-    inputs = [] if data is None else as_inputs(data)
-    return [list(one) if isinstance(one, Iterator) else one for one in inputs]
 
 
 def _texts(data: Any) -> list[Any]:
