@@ -25,7 +25,7 @@ class SentenceEncoder:
         if window:
             self.model.max_seq_length = window
         self.hardware = Hardware()
-        self._remembered: dict[str, Vectors] = {}
+        self._remembered: dict[Hardware, dict[str, Vectors]] = {}
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         import torch
@@ -42,9 +42,10 @@ class SentenceEncoder:
 
     def remembered_vectors(self, texts: Sequence[str]) -> Vectors:
         """For training, which meets the same texts in each epoch, round and run."""
-        if new := [text for text in dict.fromkeys(texts) if text not in self._remembered]:
-            self._remembered.update(zip(new, self.vectors(new), strict=True))
-        return np.stack([self._remembered[text] for text in texts])
+        known = self._remembered.setdefault(self.hardware, {})
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self.vectors(new), strict=True))
+        return np.stack([known[text] for text in texts])
 
     def save(self, folder: Path) -> None:
         self.model.save(str(folder), create_model_card=False)

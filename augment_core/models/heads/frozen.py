@@ -13,12 +13,16 @@ from augment_core.models.encoder import SentenceEncoder, Vectors
 from augment_core.models.hardware import Hardware
 from augment_core.models.heads.classes import ClassScores, best_classes
 from augment_core.models.heads.spec import Head, HeadSpec, Prediction, Scores, are_longer
-from augment_core.models.pretrained import MODEL, AskedBy, find_file, loading
+from augment_core.models.pretrained import MODEL, AskedBy, find_file, identify, loading
 from augment_core.text.units import Text, as_string
 
 _LAYER_FILE = "classifier.safetensors"
-# Training changes no encoder, so the runs of a trial share one, and what it has encoded.
-_shared_encoder = lru_cache(maxsize=1)(SentenceEncoder)
+
+
+@lru_cache(maxsize=1)
+def _shared_encoder(name: str, version: str, window: int) -> SentenceEncoder:
+    """Training changes no encoder, so the runs of a trial share one, and what it has encoded."""
+    return SentenceEncoder(name, MODEL, window)
 
 
 class FrozenHead(Head):
@@ -34,7 +38,8 @@ class FrozenHead(Head):
 
     @classmethod
     def start(cls, spec: HeadSpec, checkpoint: Checkpoint) -> Self:
-        return cls(spec, _shared_encoder(checkpoint.name, MODEL, spec.window), None)
+        name = checkpoint.name
+        return cls(spec, _shared_encoder(name, identify(name).version, spec.window), None)
 
     @classmethod
     def load(cls, spec: HeadSpec, name: str, asked_by: AskedBy = MODEL) -> Self:
