@@ -16,8 +16,9 @@ from augment_core.models.heads.spec import Head, Prediction
 from augment_core.readers.model import Report
 from augment_core.rows.draws import permutation
 from augment_core.scoring.gold import Gold, Item, load_gold
-from augment_core.scoring.score import measure_all, score
+from augment_core.scoring.score import measure_all
 from augment_core.settings import Settings
+from augment_core.tasks import TASKS
 from augment_core.text.sameness import compared_form
 from augment_core.text.tags import Scheme, encode
 
@@ -86,18 +87,13 @@ def evaluate(head: Head, gold: Gold) -> Evaluation:
     predictions = {
         item.id: _as_scored(item, own) for item, own in zip(gold.items, found, strict=True)
     }
-    right = np.array(
-        [
-            getattr(own, "is_exact", own[0])
-            for own in measure_all(gold, predictions, head.spec.lang)
-        ],
-        float,
-    )
+    metric, measured = TASKS[gold.task].metric, measure_all(gold, predictions, head.spec.lang)
+    right = np.array(list(map(metric.share_right, measured)), float)
     confidence = np.array([own.confidence for own in found])
     bands = np.array_split(confidence.argsort(kind="stable"), min(_BANDS, len(found)))
     return Evaluation(
         predictions,
-        score(gold, predictions, lang=head.spec.lang)["scores"],
+        metric.summarize(measured),
         [{"confidence": fmean(confidence[band]), "right": fmean(right[band])} for band in bands],
         outputs,
         float(right.sum()),

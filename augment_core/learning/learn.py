@@ -63,7 +63,7 @@ def note_cuts(head: Head, source: str, texts: Sequence[Text], report: Report) ->
 
 def work_of_learning(learner: Learner, job: Job, unlabelled: Sequence[Text]) -> tuple[float, float]:
     """The work of the first stage, and of all."""
-    if learner.training.head == "frozen":
+    if not learner.training.has_steps:
         work = work_of_predicting([*unlabelled, *(example.text for example in job.corpus)])
         return work, work
     work = work_of_training(job) * learner.passes

@@ -41,11 +41,11 @@ class Learner:
     @property
     def passes(self) -> int:
         """How often a text goes through the model."""
-        return len(self.spec.labels) if self.training.head == "asking" else 1
+        return len(self.spec.labels) if self.training.asks_for_labels else 1
 
     def as_long_as_a_student(self) -> "Learner":
         """For a fair comparison, in which longer training is not taken for a gain."""
-        if self.student is None or self.training.head == "frozen":
+        if self.student is None or not self.training.has_steps:
             return self
         steps = max(self.training.min_steps, self.student.min_steps)
         return self.trained_by(replace(self.training, min_steps=steps))
@@ -78,7 +78,7 @@ class Start(NamedTuple):
         spec = HeadSpec("", 0, self.settings.lang, meanings=meanings, **outputs._asdict())
         if not training.in_parts:
             spec = replace(spec, usual_words=0)
-        if training.head == "asking":
+        if training.asks_for_labels:
             _note_questions(spec, report)
         student = TASKS[self.settings.task].defaults.student
         taught = student and as_asked_of_a_student(student.training, self.asked, self.checkpoint)
@@ -108,7 +108,7 @@ def find_start(command: str, settings: Settings, asked: Asked, schedule: Schedul
     require_extra(command)
     checkpoint = inspect(model_for(schedule, asked, settings.lang))
     choices = choices_for(schedule, asked, checkpoint)
-    writes = KIND_OF_HEAD[choices[-1].training.head] == "Seq2SeqLM"
+    writes = KIND_OF_HEAD[schedule.plain.head] == "Seq2SeqLM"
     if writes != bool(checkpoint.config.get("is_encoder_decoder")):
         needs = "a sequence-to-sequence model" if writes else "an encoder"
         raise UsageError(

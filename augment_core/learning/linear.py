@@ -43,6 +43,13 @@ class Table(NamedTuple):
     def where(self, chosen: Mask | Indices) -> "Table":
         return Table(self.vectors[chosen], self.is_of_class[chosen], self.weights[chosen])
 
+    def followed_by(self, more: "Table") -> "Table":
+        return Table(
+            np.concatenate([self.vectors, more.vectors]),
+            np.concatenate([self.is_of_class, more.is_of_class]),
+            np.concatenate([self.weights, more.weights]),
+        )
+
 
 def fit_layer(
     head: FrozenHead, job: Job, unlabelled: Sequence[Text], stages: Stages
@@ -122,7 +129,7 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
         lessons = [Lesson("", classes=one.classes) for one in found]
         guessed = Table(vectors, class_table(lessons, spec.labels), np.ones(len(vectors)))
         kept = guessed.where(surer_of_each_class(found))
-        both = Table(*map(np.concatenate, zip(labelled, kept, strict=True)))
+        both = labelled.followed_by(kept)
         if not spec.is_multi_label:
             both = _toward_the_shares_of(labelled, both)
         head.layer = _layer(both, is_multi_label=spec.is_multi_label, trust=_TRUST_IN_GUESSES)

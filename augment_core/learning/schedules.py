@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from augment_core.base.errors import Option, UsageError, choose
-from augment_core.models.checkpoint import Checkpoint
+from augment_core.models.checkpoint import SENTENCE_ENCODER, Checkpoint
 from augment_core.models.hardware import PRECISIONS
 from augment_core.settings import MOST_EPOCHS
 from augment_core.tasks import Task
@@ -74,22 +74,21 @@ def choices_for(schedule: Schedule, asked: Asked, checkpoint: Checkpoint) -> lis
         # A model of ours that has learnt to be asked can go on with that.
         or (choice.training.head == earlier and len(heads) > 1)
     ]
-    if any(getattr(asked, name) is not None for name in _OF_FINE_TUNING):
-        if head == "frozen":
-            raise UsageError(Option("--head", head), " takes no epochs, steps, batch or rate.")
-        choices = [choice for choice in choices if choice.training.head != "frozen"]
     if head and not (choices := [choice for choice in choices if choice.training.head == head]):
-        needs = "a sentence encoder" if head == "frozen" else "a model that answers questions"
+        kind = next(one.trained_as for one in schedule.choices if one.training.head == head)
+        needs = (
+            "a sentence encoder" if kind == SENTENCE_ENCODER else "a model that answers questions"
+        )
         raise UsageError(Option("--head", head), f" needs {needs}, and {checkpoint.name} is none.")
+    if any(getattr(asked, name) is not None for name in _OF_FINE_TUNING):
+        choices = [choice for choice in choices if choice.training.has_steps]
+    if not choices:
+        raise UsageError(Option("--head", head), " takes no epochs, steps, batch size or rate.")
     return choices
 
 
 def training_for(choices: list[Choice], labels: int, examples: int) -> Training:
-    suiting = (
-        choice
-        for choice in choices
-        if labels <= choice.most_labels and examples <= choice.most_per_label * max(1, labels)
-    )
+    suiting = (one for one in choices if examples <= one.most_per_label * max(1, labels))
     return next(suiting, choices[-1]).training
 
 

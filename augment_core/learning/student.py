@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import ceil
 from typing import Any
 
 from augment_core.corpus.store import store
@@ -45,7 +46,7 @@ def teach(
     own = course_of(_with_steps(job, steps, real), real)
     if isinstance(student, TaggingHead):
         lessons = [Lesson(text, one.spans) for text, one in zip(texts, found, strict=True)]
-        taught = _through_noise([student.by_words(one) for one in lessons], seed, steps, more)
+        taught = _through_noise([student.by_words(one) for one in lessons], job, steps, more)
     else:
         taught = _surer_classes(texts, found, seed, steps, more)
 
@@ -74,14 +75,14 @@ def _labelled(teacher: Head, texts: Sequence[Text], stages: Stages) -> list[Pred
 
 
 def _with_steps(job: Job, steps: int, batch_size: int) -> Job:
-    epochs = -(-steps // -(-len(job.corpus) // batch_size))
+    epochs = ceil(steps / ceil(len(job.corpus) / batch_size))
     return replace(job, settings=replace(job.settings, epochs=epochs))
 
 
-def _through_noise(lessons: list[Lesson], seed: int, steps: int, batch_size: int) -> Course:
+def _through_noise(lessons: list[Lesson], like: Job, steps: int, batch_size: int) -> Course:
     records = (Record(str(at), one.text, one.spans) for at, one in enumerate(lessons) if one.text)
-    settings = Settings(task="ner", method=_ENTITY_NOISE, seed=seed)
-    job = make_job(store(records, ()), settings, load_recipe(settings, lambda notice: None))
+    settings = Settings(task=like.task.name, method=_ENTITY_NOISE, seed=like.settings.seed)
+    job = make_job(store(records, ()), settings, load_recipe(settings))
     return course_of(_with_steps(job, steps, batch_size), batch_size)
 
 

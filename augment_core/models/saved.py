@@ -81,7 +81,7 @@ def _task_of(checkpoint: Checkpoint, given: str | None) -> str:
     tasks = [
         name
         for name, task in TASKS.items()
-        if KIND_OF_HEAD[task.defaults.paper.choices[-1].training.head] == checkpoint.kind
+        if KIND_OF_HEAD[task.defaults.paper.plain.head] == checkpoint.kind
     ]
     if not tasks:
         raise UsageError(
@@ -99,12 +99,10 @@ def _task_of(checkpoint: Checkpoint, given: str | None) -> str:
 
 
 def _spec_from_config(checkpoint: Checkpoint, task: str) -> HeadSpec:
-    training = TASKS[task].defaults.converged.choices[-1].training
+    training = TASKS[task].defaults.converged.plain
     spec = HeadSpec(
         training.head,
-        min(
-            TASKS[task].defaults.paper.choices[-1].training.window, checkpoint.most_tokens or 2**31
-        ),
+        min(TASKS[task].defaults.paper.plain.window, checkpoint.most_tokens or 2**31),
         longest_output=training.longest_output,
         valid_tags=False,  # its tags may be of any scheme
     )

@@ -136,7 +136,7 @@ _DEFAULTS = Defaults(
     converged=Schedule(
         "sentence-transformers/all-mpnet-base-v2",
         (
-            Choice(Training("frozen", epochs=4, window=384), "SentenceEncoder"),
+            Choice(Training("frozen", epochs=4, window=384), "SentenceEncoder", most_per_label=50),
             Choice(_CLASSIFYING),
         ),
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -28,6 +28,16 @@ class Training:
     in_parts: bool = False  # whether a long text is read in parts of the training rows' length
     other_windows: int | None = None  # that lack the answer, of each row; None is all
 
+    @property
+    def has_steps(self) -> bool:
+        """A frozen encoder's one layer is fitted at once."""
+        return self.head != "frozen"
+
+    @property
+    def asks_for_labels(self) -> bool:
+        """Whether each text goes through the model once for each label."""
+        return self.head == "asking"
+
     def steps_per_epoch(self, examples: int) -> int:
         return -(-examples // self.batch_size)
 
@@ -40,7 +50,6 @@ class Choice(NamedTuple):
 
     training: Training
     trained_as: str | None = None  # the kind of checkpoint that it needs
-    most_labels: float = float("inf")
     most_per_label: float = float("inf")  # examples
 
 
@@ -49,6 +58,11 @@ class Schedule(NamedTuple):
     choices: tuple[Choice, ...]  # the first that suits is taken, and the last suits all
     multilingual_model: str | None = None
     compare: str = "mosaic"  # the recipe that a trial tries, if none is named
+
+    @property
+    def plain(self) -> Training:
+        """How a model is trained that knows nothing of the task."""
+        return self.choices[-1].training
 
     @classmethod
     def of(cls, model: str, training: Training, compare: str = "mosaic") -> "Schedule":

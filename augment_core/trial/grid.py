@@ -78,7 +78,7 @@ def _refuse_mistakes(trial: Trial, start: Start) -> None:
     for sample in trial.samples:
         replace(trial.settings, sample=sample)
     for recipe in _named_recipes(trial):
-        load_recipe(start.settings_for(without_unlabelled(recipe) or recipe), lambda notice: None)
+        load_recipe(start.settings_for(without_unlabelled(recipe) or recipe))
     if trial.unlabelled:
         check_task(TASKS[trial.settings.task])
     if trial.save_model:

@@ -67,7 +67,7 @@ class Session:
 
 def runs_at_once(head: Head, runs: Sequence[Run]) -> int:
     learner = runs[0].learner
-    if learner.training.head == "frozen":
+    if not learner.training.has_steps:
         return 1  # so that the runs share what has been encoded
     cores = workers_for(None, text_bytes=2**62)
     for_weights = head.model.num_parameters() * _BYTES_PER_WEIGHT

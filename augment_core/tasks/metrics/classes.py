@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 from augment_core.base.errors import excerpt
@@ -84,4 +85,4 @@ def _row_of(item: Item, gold: Gold) -> dict[str, Any]:
     return {"text": item.text, "label": names if isinstance(item.reference, list) else names[0]}
 
 
-METRIC = Metric("accuracy", _measure, _summarize, _row_of, scores_by_label)
+METRIC = Metric("accuracy", _measure, _summarize, _row_of, scores_by_label, attrgetter("is_exact"))

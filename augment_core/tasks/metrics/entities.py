@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from augment_core.base.errors import DataError, Option, excerpt
@@ -134,4 +135,4 @@ def _row_of(item: Item, gold: Gold) -> dict[str, Any]:
     return {"tokens": item.text, "ner_tags": encode(len(item.text), item.reference, Scheme())}
 
 
-METRIC = Metric("f1", _measure, _summarize, _row_of, scores_by_label)
+METRIC = Metric("f1", _measure, _summarize, _row_of, scores_by_label, attrgetter("is_exact"))

@@ -1,6 +1,7 @@
 """What a metric is. Each example gives a few numbers, and any set of them is summed up alike."""
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from augment_core.base.errors import DataError, excerpt
@@ -48,6 +49,7 @@ class Metric(NamedTuple):
     summarize: Callable[[Sequence[Any]], Scores]
     row_of: Callable[[Item, Gold], dict[str, Any]]  # as readers take it, with the labels last
     by_label: Callable[[Sequence[Any]], dict[str, Scores]] | None = None
+    share_right: Callable[[Any], float] = itemgetter(0)  # of one example, from its numbers
     takes_alternatives: bool = False  # whether a list in the gold can mean either of two things
 
 
