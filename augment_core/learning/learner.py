@@ -69,6 +69,7 @@ class Start(NamedTuple):
     asked: Asked
     checkpoint: Checkpoint
     choices: list[Choice]
+    reads_only_english: bool  # although the data is in another language
 
     def learner(
         self, outputs: Outputs, examples: int, hardware: Hardware, report: Report
@@ -76,6 +77,12 @@ class Start(NamedTuple):
         training = training_for(self.choices, len(outputs.labels), examples)
         meanings = meanings_of(outputs.labels, self.asked.describe)
         spec = HeadSpec("", 0, self.settings.lang, meanings=meanings, **outputs._asdict())
+        if self.reads_only_english:
+            report.notify(
+                f"{self.checkpoint.name} was trained on English. For other text, give ",
+                MODEL,
+                " one that knows its language.",
+            )
         if not training.in_parts:
             spec = replace(spec, usual_words=0)
         if training.asks_for_labels:
@@ -116,4 +123,5 @@ def find_start(command: str, settings: Settings, asked: Asked, schedule: Schedul
             f" {checkpoint.name!r} cannot be trained for {settings.task}, which needs {needs} "
             f"such as {schedule.model}.",
         )
-    return Start(settings, asked, checkpoint, choices)
+    is_amiss = settings.lang != "en" and not asked.model and not schedule.multilingual_model
+    return Start(settings, asked, checkpoint, choices, is_amiss)
