@@ -6,6 +6,7 @@ from typer import Argument
 from augment_core.learning.evaluation import HeldOut
 from augment_core.learning.schedules import Asked
 from augment_core.settings import Settings
+from augment_core.tasks import TASKS
 from augment_core.trial.request import Trial, seeds_from
 from textmosaic.api.learning import NOT_FOR_TRAINING, summary_of
 from textmosaic.display.terminal import say_json
@@ -20,6 +21,7 @@ textmosaic trial intents.csv --folds 5 --task classification --unlabelled inbox/
 textmosaic trial train.json --eval dev.json --task qa --sample 32 --compare auto"""
 FIRST_FLAGS = ("--eval", "--folds", "--compare", "--model")
 
+_RECIPES = "; ".join(f"{name}: {task.defaults.converged.compare}" for name, task in TASKS.items())
 _RUNS = "Runs"
 _SCORING = "Scoring"
 
@@ -37,7 +39,8 @@ def trial(
         int | None, option("With no --eval, cross-validate in this many folds.", metavar="K")
     ] = None,
     compare: Annotated[
-        list[str] | None, option("A recipe to try against none, or auto.", metavar="RECIPE")
+        list[str] | None,
+        option(f"A recipe to try against none, or auto. Defaults: {_RECIPES}.", metavar="RECIPE"),
     ] = None,
     unlabelled: Unlabelled = None,
     sample: Annotated[

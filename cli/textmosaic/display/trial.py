@@ -3,12 +3,11 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import Field, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from augment_core.base.declare import declaration_of, declared, default_of, flag_of
-from augment_core.base.errors import plural
+from augment_core.base.errors import Option, plural
 from augment_core.learning.learner import with_recipe
 from augment_core.settings import Settings
 from augment_core.trial.compare import BASELINE
@@ -29,20 +28,19 @@ def closing_commands(plan: Trial, summary: dict[str, Any]) -> dict[str, str]:
         rest or winner["recipe"],
     )
     settings = with_recipe(replace(plan.settings, per_label=None), recipe, summary["model"])
-    given = [*_names(plan.inputs), "--task", settings.task, "--method", recipe]
-    train = ["textmosaic", "train", *given, *_flags_of(replace(settings, tokenizer=None))]
+    start = shlex.join([*_names(plan.inputs), "--task", settings.task])
+    method = Option("--method", recipe)
+    train = [method] if recipe != BASELINE else []
+    train += _options_of(replace(settings, tokenizer=None))
     for one in fields(plan.asked):
         if (value := getattr(plan.asked, one.name)) != default_of(one):
-            values = map("=".join, value.items()) if isinstance(value, Mapping) else [value]
-            train += [f"--{one.name.replace('_', '-')}={each}" for each in values]
+            train.append(Option(f"--{one.name.replace('_', '-')}", value))
     if rest:
-        train += [word for name in _names(plan.unlabelled) for word in ("--unlabelled", name)]
-    augment = ["textmosaic", "augment", *given, "--epochs", str(epochs), *_flags_of(settings)]
-    training = shlex.join([*train, "-o", "model/"])
-    return {
-        "train_command": training,
-        "command": training if rest else shlex.join([*augment, "-o", "out/"]),
-    }
+        train.append(Option("--unlabelled", _names(plan.unlabelled)))
+    augment = [method, Option("--epochs", epochs), *_options_of(settings)]
+    training = " ".join(["textmosaic train", start, *map(str, train), "-o model/"])
+    augmenting = " ".join(["textmosaic augment", start, *map(str, augment), "-o out/"])
+    return {"train_command": training, "command": training if rest else augmenting}
 
 
 def _names(inputs: Any) -> list[str]:
@@ -50,24 +48,14 @@ def _names(inputs: Any) -> list[str]:
     return [os.fspath(one) if isinstance(one, str | os.PathLike) else "INPUT" for one in inputs]
 
 
-def _flags_of(settings: Settings) -> list[str]:
-    return [
-        word
-        for name, one in declared(settings).items()
-        if name not in ("task", "method") and getattr(settings, name) != default_of(one)
-        for word in _as_flags(one, getattr(settings, name))
-    ]
-
-
-def _as_flags(setting: Field[Any], value: Any) -> list[str]:
-    flag = flag_of(setting)
-    if isinstance(value, bool):
-        return [flag if value else flag.replace("--", "--no-", 1)]
-    if isinstance(value, Mapping):
-        value = [f"{key}={item}" for key, item in value.items()]
-    if declaration_of(setting).repeats:
-        return [word for item in value for word in (flag, item)]
-    return [flag, ",".join(value) if isinstance(value, tuple) else str(value)]
+def _options_of(settings: Settings) -> list[Option]:
+    options = []
+    for name, one in declared(settings).items():
+        value = getattr(settings, name)
+        if name not in ("task", "method") and value != default_of(one):
+            is_one_list = isinstance(value, tuple) and not declaration_of(one).repeats
+            options.append(Option(flag_of(one), ",".join(value) if is_one_list else value))
+    return options
 
 
 def say_summary(summary: dict[str, Any], plan: Trial) -> None:
@@ -93,8 +81,8 @@ def say_summary(summary: dict[str, Any], plan: Trial) -> None:
             f" Its {summary['metric']} on the {name} set is {own[summary['metric']]:.1f}."
             for name, own in saved["scores"].items()
         )
-        where = f"is in {plan.save_model}"
-        say(f"The model of {saved['recipe']} with seed {saved['seed']} {where}.{scores}")
+        how = f"recipe {saved['recipe']}, seed {saved['seed']}"
+        say(f"Saved the best model ({how}) in {plan.save_model}.{scores}")
     say(_conclusion(summary))
     for command in dict.fromkeys([summary["train_command"], summary["command"]]):
         say(command, "green")
