@@ -129,7 +129,7 @@ def _hostile_pools(own: list[dict[str, Any]], others: list[dict[str, Any]], stem
         "repeats": own[:1000] + [numbered(row, n) for row in own[:20] for n in range(100)],
     }
     for name, rows in pools.items():
-        texts = ({key: row[key] for key in ("text", "tokens") if key in row} for row in rows)
+        texts = ({key: row[key] for key in row if key in ("text", "tokens")} for row in rows)
         _write_jsonl(Path(f"{stem}-{name}.jsonl"), texts)
 
 
