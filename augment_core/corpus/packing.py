@@ -64,7 +64,8 @@ class SpanWriter:
 
     def add(self, spans: Sequence[Span]) -> None:
         for start, end, label in spans:
-            self._values.extend((start, end, self._numbers.setdefault(label, len(self._numbers))))
+            number = self._numbers.setdefault(label, len(self._numbers))
+            self._values.fromlist([start, end, number])  # twice as quick as `extend`
         self._counts.append(len(spans))
 
     def finish(self) -> tuple[Ragged, list[Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from augment_core.base import json_text
 from augment_core.base.errors import DataError, Message, Option
-from augment_core.tasks.spec import Columns, as_dicts
+from augment_core.tasks.spec import Columns
 from augment_core.writers.spec import Format, Pitfall, Target
 
 # What Arrow's JSON reader, and so `datasets`, takes for a timestamp.
@@ -60,7 +60,16 @@ def _strings(cells: Iterable[Any]) -> Iterator[str]:
 
 
 def _encode(columns: Columns, target: Target) -> bytearray:
-    return json_text.lines(as_dicts(columns))
+    return json_text.lines(_rows_in_turn(columns))
+
+
+def _rows_in_turn(columns: Columns) -> Iterator[dict[str, Any]]:
+    """One dict, filled anew for each row, which is quicker than making a dict for each."""
+    row: dict[str, Any] = {}
+    lists = [values if type(values) is list else values.to_pylist() for values in columns.values()]
+    for cells in zip(*lists, strict=True):
+        row.update(zip(columns, cells))  # noqa: B905 (a keyword would cost what is saved)
+        yield row
 
 
 JSONL = Format(
