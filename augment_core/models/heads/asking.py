@@ -25,6 +25,7 @@ _MOST_ABSENT_TYPES = 4  # that a training row is asked for
 
 
 class AskingHead(TaggingHead):
+    usual_temperature = 1.9
     elsewhere = (
         "It is asked one question for each entity type, so a transformers pipeline cannot run it."
     )

@@ -45,7 +45,7 @@ class Window(NamedTuple):
 class TaggingHead(TunedHead):
     # So that other programs, too, give the first word of a text the pieces that it was trained on.
     tokenizer_options: ClassVar[dict[str, Any]] = {"add_prefix_space": True}
-    usual_temperature = 1.5
+    usual_temperature = 1.6
 
     @classmethod
     def start(cls, spec: HeadSpec, checkpoint: Checkpoint) -> Self:
