@@ -81,7 +81,9 @@ def _is_climbing(baseline: list[dict[str, Any]], metric: str, fits_its_data: boo
         if loss_left > _LOSS_OF_BEGINNER:  # whose score may stand still, at zero
             return True
     halfway = fmean(run["halfway_scores"][metric] for run in baseline)
-    final = fmean(run["scores"]["eval"][metric] for run in baseline)
+    # Runs of format 2 scored the whole eval set halfway.
+    ends = (run.get("same_examples_at_the_end", run["scores"]["eval"]) for run in baseline)
+    final = fmean(scores[metric] for scores in ends)
     return final - halfway > _MOST_LATE_RISE * final
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from augment_core.learning.learner import Learner
 from augment_core.learning.watching import Stages, Watcher
 from augment_core.models.heads.spec import Head
 from augment_core.scoring.gold import Gold
+from augment_core.scoring.score import score
 from augment_core.text.units import Text
 from augment_core.trial import store
 from augment_core.trial.compare import BASELINE
@@ -26,6 +28,7 @@ _BYTES_PER_WEIGHT = 20  # the weight, its gradient twice, and AdamW's two averag
 _BYTES_BESIDES = 2 * 10**9  # the libraries, and a part's activations
 _BYTES_BESIDES_ON_A_GPU = 6 * 10**9  # where a batch is not cut into parts
 _MOST_ON_A_GPU = 8
+_MOST_SCORED_HALFWAY = 300
 
 
 class RunSpec(NamedTuple):
@@ -89,11 +92,13 @@ def train_and_store(session: Session, number: int) -> None:
         torch.set_num_threads(1)
     began = time.process_time()
     halfway: dict[str, Any] = {}
+    items = run.sets["eval"].items
+    some = run.sets["eval"]._replace(items=items[:: ceil(len(items) / _MOST_SCORED_HALFWAY)])
 
     def at_halfway(head: Head) -> None:
         """This shows whether the baseline had stopped improving."""
         if run.spec.recipe == BASELINE:
-            halfway["halfway_scores"] = evaluate(head, run.sets["eval"]).scores
+            halfway["halfway_scores"] = evaluate(head, some).scores
 
     estimate = session.estimate if number == 0 else None
     stages = Stages(session.watcher, run.label, session.workers == 1, estimate)
@@ -101,6 +106,9 @@ def train_and_store(session: Session, number: int) -> None:
     evaluations = {name: evaluate(learnt.head, gold) for name, gold in run.sets.items()}
     for name, evaluation in evaluations.items():
         store.save(run.folder / f"{name}-predictions.json", evaluation.predictions)
+    if halfway:
+        predictions, lang = evaluations["eval"].predictions, run.learner.spec.lang
+        halfway["same_examples_at_the_end"] = score(some, predictions, lang=lang)["scores"]
     corpus = run.job.corpus
     result = {
         "recipe": run.spec.recipe,
