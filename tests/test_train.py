@@ -244,3 +244,12 @@ def test_a_model_of_format_2_labels_as_it_did():
     assert [(span["start"], span["label"]) for span in row["spans"]] == [(8, "LOC")]
     [row] = textmosaic.label(["Bo left"], model=stored / "saved-2/frozen")
     assert row["label"] == "leave"
+
+
+def test_many_variants_of_one_text_weigh_no_more_than_a_few():
+    import numpy as np
+
+    from augment_core.learning.linear import _against_near_copies
+
+    weights = _against_near_copies(np.eye(3, dtype="float32")[[0] * 300 + [1, 2]])
+    assert (weights[:300].sum(), *weights[300:]) == pytest.approx((3, 1, 1))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from augment_core.base.ragged import Indices, Mask
 from augment_core.epoch.batches import epoch_of
 from augment_core.job.job import Job
-from augment_core.learning.calibration import mean_confidence, temperature_for
+from augment_core.learning.calibration import temperature_for
 from augment_core.learning.lessons import lessons_of
 from augment_core.learning.unlabelled import surer_of_each_class
 from augment_core.learning.watching import Stages
@@ -25,6 +26,9 @@ from augment_core.text.units import Text, as_string
 _TRUST = 100  # scikit-learn's C, the inverse of the penalty; vectors of length 1 need a high one
 _TRUST_IN_GUESSES = 10
 _WEIGHT_OF_A_LABEL = 3  # beside a guess
+_MOST_WEIGHT_OF_GUESSES = 5  # in all, beside that of the labels
+_NEAR_COPY = 0.9  # the cosine of two vectors
+_MOST_COPIES = 3
 _ROUNDS = 6
 _CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
 _TEXTS_IN_A_STEP = 128
@@ -121,19 +125,34 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
         assert head.layer is not None
         return list(map(ClassScores, logits_of(vectors, head.layer)))
 
-    # The last layer is right about as often as the first, whose confidence is calibrated.
-    right = len(vectors) * mean_confidence(head, scores(), spec.temperature)
+    # The first layer is calibrated, and the last is right about as often. That is judged on the
+    # surer half of the texts, since the other may belong to no class at all.
+    first = np.array([head.decide(own, spec.temperature).confidence for own in scores()])
+    surer = np.flatnonzero(first >= np.median(first))
+    weights = _against_near_copies(vectors)
     labelled = labelled._replace(weights=labelled.weights * _WEIGHT_OF_A_LABEL)
     for _ in range(_ROUNDS):
         found = [head.decide(own, 1) for own in scores()]
         lessons = [Lesson("", classes=one.classes) for one in found]
-        guessed = Table(vectors, class_table(lessons, spec.labels), np.ones(len(vectors)))
+        guessed = Table(vectors, class_table(lessons, spec.labels), weights)
         kept = guessed.where(surer_of_each_class(found))
+        excess = kept.weights.sum() / (_MOST_WEIGHT_OF_GUESSES * labelled.weights.sum())
+        kept = kept._replace(weights=kept.weights / max(1, excess))
         both = labelled.followed_by(kept)
         if not spec.is_multi_label:
             both = _toward_the_shares_of(labelled, both)
         head.layer = _layer(both, is_multi_label=spec.is_multi_label, trust=_TRUST_IN_GUESSES)
-    head.spec = replace(spec, temperature=temperature_for(head, scores(), right))
+    last = scores()
+    temperature = temperature_for(head, [last[row] for row in surer], first[surer].sum())
+    head.spec = replace(spec, temperature=temperature)
+
+
+def _against_near_copies(vectors: Vectors) -> Scores:
+    """Weights under which a hundred variants of one text cannot outvote the other texts."""
+    parts = np.array_split(vectors, ceil(len(vectors) / _TEXTS_IN_A_STEP))
+    copies = np.concatenate([(part @ vectors.T > _NEAR_COPY).sum(1) for part in parts])
+    weights: Scores = _MOST_COPIES / np.maximum(copies, _MOST_COPIES)
+    return weights
 
 
 def _toward_the_shares_of(labelled: Table, table: Table) -> Table:
