@@ -144,6 +144,26 @@ def test_least_sure_takes_doubtful_texts_and_no_near_copies(cli, tmp_path):
     assert len(everything.rows) == 5 and "Chose only 5" in everything.err
 
 
+def test_least_sure_skips_what_a_person_has_labelled(cli, tmp_path):
+    mine = [{"text": text, "label": label} for text, label in CLASSES.items()]
+    rows = [{**row, "model_labelled": False} for row in mine]
+    rows.append({"text": "big Ada", "label": "place", "model_labelled": True})
+    write_jsonl(tmp_path / "a.jsonl", rows)
+    quick = ("--task", "classification", "--model", CLASSIFIER, "--epochs", 1)
+    trained = cli("train", tmp_path / "a.jsonl", *quick, "-o", tmp_path / "model")
+    assert "Saved the model (head: classifying)" in trained.err
+
+    def chosen_from(*texts):
+        data = lines(tmp_path / "a.txt", texts)
+        return cli("label", data, "--model", tmp_path / "model", "--least-sure", 4)
+
+    some = chosen_from("ADA saw  Oslo", "big Ada", "Bo left", "left Oslo")
+    assert [row["text"] for row in some.rows] == ["big Ada", "left Oslo"]
+    assert "Skipped 2 texts" in some.err and "only 2 texts, not 4. There are no others" in some.err
+    nothing = chosen_from(*CLASSES)
+    assert (nothing.code, nothing.rows) == (0, []) and "Skipped 3 texts" in nothing.err
+
+
 def test_the_bar_of_least_sure_never_passes_its_total(cli, tmp_path, monkeypatch):
     left = []
     monkeypatch.setattr(Bar, "start", lambda bar, total: left.append(total))

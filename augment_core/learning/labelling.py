@@ -27,6 +27,7 @@ from augment_core.output.source import Shard
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadSettings
 from augment_core.settings import Settings
+from augment_core.text.sameness import short_hash
 
 MIN_CONFIDENCE, LEAST_SURE = Option("--min-confidence"), Option("--least-sure")
 
@@ -113,11 +114,15 @@ class Labelling:
         if left_out and not wanted:
             below = Option(MIN_CONFIDENCE.flag, self._request.min_confidence)
             found.append(Message(f"Left out {plural(left_out, 'text')} below ", below, "."))
-        elif left_out and wanted and counts["rows"] < wanted:
-            why = "near-copies of these"
-            if self._request.min_confidence:
-                why += " or not sure enough"
-            found.append(f"Chose only {plural(counts['rows'], 'text')}. The others are {why}.")
+        if counts["trained_on"]:
+            skipped = plural(counts["trained_on"], "text")
+            found.append(f"Skipped {skipped} that the model was trained on.")
+        if wanted and counts["rows"] < wanted:
+            why = "There are no others"
+            if left_out > counts["trained_on"]:
+                why = "The others are near-copies of these"
+                why += " or not sure enough" if self._request.min_confidence else ""
+            found.append(f"Chose only {plural(counts['rows'], 'text')}, not {wanted:,}. {why}.")
         return found
 
     def predict(self, number: int) -> list[Labelled]:
@@ -141,14 +146,19 @@ class Labelling:
 class LeastSure(Labelling):
     """Only the rows that a person should label next. The first of them waits for all texts."""
 
+    counted = (*Labelling.counted, "trained_on")  # which are among those left out
+
     def __init__(self, texts: Texts, request: Request, progress: Progress) -> None:
         super().__init__(texts, request)
         self._progress = progress
+        self._trained_on = 0
         self.epoch_sizes = [min(request.least_sure or 0, self.examples)]
 
     def batches(self, epoch: int, start: int, stop: int) -> Iterator[Batch]:
         left_out = self.examples - len(self._chosen) if start == 0 else 0
-        yield self._batch(self._chosen[start:stop], left_out)
+        batch = self._batch(self._chosen[start:stop], left_out)
+        batch.counts["trained_on"] = self._trained_on if start == 0 else 0
+        yield batch
 
     def parts(self, *, shares_text: bool) -> list[Shard]:
         return [Shard(0, 0, 0, self.epoch_sizes[0])]
@@ -158,7 +168,16 @@ class LeastSure(Labelling):
 
     @cached_property
     def _chosen(self) -> list[Labelled]:
-        return least_sure(filter(self._is_sure, self._all()), self.epoch_sizes[0])
+        return least_sure(filter(self._is_sure, self._new()), self.epoch_sizes[0])
+
+    def _new(self) -> Iterator[Labelled]:
+        """A model can stay unsure of a text that a person has corrected already."""
+        known = self._model.text_hashes()
+        for record, found in self._all():
+            if known and short_hash(record.text, *record.fields[:1]) in known:
+                self._trained_on += 1
+            else:
+                yield record, found
 
     def _all(self) -> Iterator[Labelled]:
         self._progress.start(self.examples)

@@ -12,7 +12,9 @@ from augment_core.learning.evaluation import Evaluation
 from augment_core.learning.learn import Learnt
 from augment_core.learning.learner import Learner
 from augment_core.models.pretrained import identify, is_folder
-from augment_core.models.saved import save_model
+from augment_core.models.saved import TEXT_HASHES, save_model
+from augment_core.readers.model import MODEL_LABELLED
+from augment_core.text.sameness import short_hash
 
 
 def save_learnt(
@@ -39,8 +41,21 @@ def save_learnt(
         "scores": {name: evaluation.scores for name, evaluation in evaluations.items()},
         **more_facts,
     }
-    save_model(head, job.task.name, folder, facts, _card(learnt, job, facts))
+    note = {**facts, TEXT_HASHES: _text_hashes(job)}
+    save_model(head, job.task.name, folder, note, _card(learnt, job, facts))
     return facts
+
+
+def _text_hashes(job: Job) -> list[str]:
+    """Rows that a model labelled are left out, since a person may yet correct them."""
+    marks = job.corpus.kept.get(MODEL_LABELLED)
+    by_model = [False] * len(job.corpus) if marks is None else marks.to_pylist()
+    hashes = {
+        short_hash(example.text, example.companion if job.task.has_question else "")
+        for example, is_by_model in zip(job.corpus, by_model, strict=True)
+        if not is_by_model
+    }
+    return sorted(hashes)
 
 
 def _card(learnt: Learnt, job: Job, facts: Mapping[str, Any]) -> str:

@@ -18,6 +18,7 @@ from augment_core.tasks import TASKS
 from augment_core.text.tags import decode
 
 FORMAT_VERSION = 2  # a note of format 1 has no version, and says nothing of the head
+TEXT_HASHES = "text_hashes"  # in the note: of the training texts that a person labelled
 
 _loaded: dict[str, Head] = {}
 
@@ -46,6 +47,11 @@ class SavedModel(NamedTuple):
     @property
     def window(self) -> int:
         return self.spec.window
+
+    def text_hashes(self) -> frozenset[str]:
+        """Older models, and those from elsewhere, have none."""
+        with loading(self.name):
+            return frozenset(inspect(self.name).note.get(TEXT_HASHES, ()))
 
     def load(self) -> Head:
         """A process keeps the last one, since each of its shards asks again."""

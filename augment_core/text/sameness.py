@@ -1,5 +1,6 @@
 """When two texts, or two names, count as the same."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -15,3 +16,9 @@ def compared_form(text: Text) -> str:
     """
     folded = unicodedata.normalize("NFKD", as_string(text)).casefold()
     return _BLANK_NOT_BETWEEN_DIGITS.sub("", " ".join(folded.split()))
+
+
+def short_hash(text: Text, question: str = "") -> str:
+    """By which to know a copy again, without keeping the text."""
+    both = f"{compared_form(text)}\n{compared_form(question)}"
+    return hashlib.sha256(both.encode(errors="surrogatepass")).hexdigest()[:12]

@@ -73,6 +73,6 @@ def train(
         say(f"On {eval_set}: " + ", ".join(f"{name} {value:.1f}" for name, value in scores.items()))
     seconds = facts["seconds"]
     took = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
-    tell(f"Saved the model in {output}, after {took}.", "green")
+    tell(f"Saved the model (head: {facts['head']}) in {output}, after {took}.", "green")
     texts = shlex.quote(unlabelled[0]) if unlabelled else "TEXTS"
     tell(f"  Next: textmosaic label {texts} --model {shlex.quote(str(output))} -o labelled.jsonl")
