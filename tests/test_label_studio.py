@@ -23,7 +23,7 @@ def tasks_of(convert):
     def made(path, task, *flags):
         result = convert(path, task, "--format", "label-studio", *flags)
         assert result.code == 0, result.err
-        config = result.err[result.err.index("<View>") :].partition("\n")[0]
+        config = result.err[result.err.index("\n<View>") + 1 :].partition("\n")[0]
         return result.json, ElementTree.fromstring(config)
 
     return made

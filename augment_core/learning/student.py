@@ -67,7 +67,7 @@ def teach(
 def _labelled(teacher: Head, texts: Sequence[Text], stages: Stages) -> list[Prediction]:
     firsts = range(0, len(texts), _TEXTS_IN_A_STEP)
     found = []
-    with stages.stage("labelling the texts", len(firsts)) as after_step:
+    with stages.stage("the teacher's pseudo-labels", len(firsts)) as after_step:
         for done, first in enumerate(firsts, 1):
             found += teacher.predict(texts[first : first + _TEXTS_IN_A_STEP])
             after_step(done)

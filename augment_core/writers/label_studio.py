@@ -128,7 +128,7 @@ def _advice(target: Target) -> str:
     opening = f'{page.tag} name="{page.control}" toName="{page.texts[-1]}"{page.attributes}'
     return (
         "In Label Studio, paste this under Settings > Labeling Interface > Code, and then import "
-        f"the tasks: <View>{texts}<{opening}>{page.options}</{page.tag}></View>"
+        f"the tasks:\n<View>{texts}<{opening}>{page.options}</{page.tag}></View>"
     )
 
 

@@ -23,7 +23,10 @@ cat train.jsonl | textmosaic augment --task qa --method masking+xrd | head
 FIRST_FLAGS = ("--output", "--epochs", "--seed")
 
 _DETAILS = {
-    "risky_partners": "Rows that had no harmless partner, and took the least harmful",
+    "risky_partners": (
+        "Rows whose borrowed text may repeat their own or answer their question, since no better "
+        "partner was found (more varied examples would help)"
+    ),
     "trimmed": "Rows that were cropped to fit --max-length",
 }
 
