@@ -21,7 +21,6 @@ SHOWN = {
     "classification": ("classification.csv", "0", "sr ri rs rd typo"),
     "ner": ("ner.conll", "0", "mention-replace token-replace segment-shuffle"),
 }
-PLACEHOLDERS = {"names": "FILE", "save": "FILE", "check": "MODEL", "same": "yes\\|no"}
 Row = dict[str, Any]
 
 
@@ -33,7 +32,7 @@ def overview() -> str:
     rows = []
     for name, method in METHODS.items():
         options = [
-            f"`{key}={PLACEHOLDERS.get(key, key.upper()) if value == '' else value}`"
+            f"`{key}=`" if value == "" else f"`{key}={value}`"
             for key, value in method.defaults.items()
             if key != "p"
         ]

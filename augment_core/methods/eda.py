@@ -14,7 +14,7 @@ from augment_core.text.units import Range
 def sr(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
-    """Replace a share alpha of the words with synonyms."""
+    """Replace some words with synonyms: at alpha=0.1, one word in ten."""
     table = context[Synonyms]
     if not table.serves(example):
         return None
@@ -27,7 +27,7 @@ def sr(
 def ri(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.1, synonyms: str = ""
 ) -> Plan | None:
-    """Insert synonyms of a share alpha of the words at random places."""
+    """Insert synonyms at random places: at alpha=0.1, one for every ten words."""
     table, count = context[Synonyms], _edit_count(example, context, alpha)
     if not table.serves(example) or not count:
         return None

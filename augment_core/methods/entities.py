@@ -24,7 +24,7 @@ def mention_replace(
     types: str = "",
     same: str = "",
 ) -> Plan | None:
-    """Replace a share alpha of the entities with others of their type, from the data or `names`."""
+    """With chance alpha, replace each entity with one of its type, from the data or `names`."""
     alike = same == "yes" if same else bool(names)
     return _replace_mentions(example, draws, context, context[ListedNames], alpha, alike=alike)
 
@@ -74,7 +74,7 @@ def _replace_mentions(
 def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """Replace a share alpha of the tokens with others from the data that have the same tag."""
+    """With chance alpha, replace each token with one from the data that has the same tag."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):

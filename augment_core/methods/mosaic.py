@@ -31,7 +31,7 @@ def concat(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, In
 
 
 def mosaic(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, Indices]:
-    """Crop each example, then join it with random partners."""
+    """Crop each example, then join it with random partners. In summarization, it only joins."""
     words = Croppable(rows, context)
     first, last = words.first_protected.copy(), words.last_protected.copy()
     cropped = words.counts > 0
