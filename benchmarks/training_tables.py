@@ -114,7 +114,7 @@ def _recipes() -> Iterator[Row]:
 def _confidence() -> Iterator[Row]:
     yield "Data", "Least sure quarter", "Second", "Third", "Surest", "All"
     for data, name in NAMES.items():
-        if bands := [run["by_confidence"] for run in _plain(data).values()]:
+        if bands := [run["by_confidence"] for run in _plain(data).values() if run["by_confidence"]]:
             means = [
                 [100 * fmean(own) for own in zip(*band, strict=True)]
                 for band in zip(*bands, strict=True)
