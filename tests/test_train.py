@@ -172,7 +172,6 @@ def _disk_is_full(*arguments):
         ("ner", [ner_row("the of")], "bert", (), "no entity"),
         ("classification", [{"body_of": 1, "label": "x"}], "encoder", (), "--column text="),
         ("ner", PLACES, ".", (), "holds no config.json"),
-        ("ner", PLACES, "t5", (), "cannot be trained for ner"),
         ("summarization", SAMPLES / FILES["summarization"], "bert", (), "cannot be trained for"),
         ("ner", PLACES, "bert", ("--head", "asking"), "answers questions"),
         ("ner", PLACES, "bert", ("--describe", "ORG=firm"), "'LOC', 'PER'"),

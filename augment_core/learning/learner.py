@@ -116,12 +116,11 @@ def find_start(command: str, settings: Settings, asked: Asked, schedule: Schedul
     checkpoint = inspect(model_for(schedule, asked, settings.lang))
     choices = choices_for(schedule, asked, checkpoint)
     writes = KIND_OF_HEAD[schedule.plain.head] == "Seq2SeqLM"
-    if writes != bool(checkpoint.config.get("is_encoder_decoder")):
-        needs = "a sequence-to-sequence model" if writes else "an encoder"
+    if writes and not checkpoint.config.get("is_encoder_decoder"):
         raise UsageError(
             MODEL,
-            f" {checkpoint.name!r} cannot be trained for {settings.task}, which needs {needs} "
-            f"such as {schedule.model}.",
+            f" {checkpoint.name!r} cannot be trained for {settings.task}, which needs a "
+            f"sequence-to-sequence model such as {schedule.model}.",
         )
     is_amiss = settings.lang != "en" and not asked.model and not schedule.multilingual_model
     return Start(settings, asked, checkpoint, choices, is_amiss)
