@@ -252,3 +252,8 @@ def test_many_variants_of_one_text_weigh_no_more_than_a_few():
 
     weights = _against_near_copies(np.eye(3, dtype="float32")[[0] * 300 + [1, 2]])
     assert (weights[:300].sum(), *weights[300:]) == pytest.approx((3, 1, 1))
+
+
+def test_a_student_takes_no_fewer_steps_than_its_teacher(train):
+    flags = ("--epochs", 3, "--min-steps", 0, "--unlabelled", SAMPLES / "ner.conll", "--json")
+    assert train("ner", PLACES, "bert", *flags).json["steps"] == 6

@@ -70,5 +70,5 @@ def work_of_learning(learner: Learner, job: Job, unlabelled: Sequence[Text]) -> 
     if not unlabelled or not learner.student:
         return work, work
     labelling = work_of_predicting(unlabelled) * learner.passes
-    rows = learner.student.min_steps * learner.student.batch_size
+    rows = learner.steps_of_student(len(job.corpus)) * learner.student.batch_size
     return work, work + labelling + rows * work_of_a_row(job)

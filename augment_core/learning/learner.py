@@ -43,6 +43,12 @@ class Learner:
         """How often a text goes through the model."""
         return len(self.spec.labels) if self.training.asks_for_labels else 1
 
+    def steps_of_student(self, examples: int) -> int:
+        """No fewer than its teacher's, or it would not get through a large labelled set."""
+        assert self.student
+        teachers = self.training.epochs_for(examples) * self.training.steps_per_epoch(examples)
+        return max(self.student.min_steps, teachers)
+
     def as_long_as_a_student(self) -> "Learner":
         """For a fair comparison, in which longer training is not taken for a gain."""
         if self.student is None or not self.training.has_steps:

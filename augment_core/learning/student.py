@@ -40,7 +40,7 @@ def teach(
     training, seed = learner.student, job.settings.seed
     student = learner.trained_by(training).start(seed)
     assert isinstance(student, TunedHead)
-    steps = training.min_steps
+    steps = learner.steps_of_student(len(job.corpus))
     real = max(1, round(training.batch_size * _LABELLED_SHARE))
     more = max(1, training.batch_size - real)
     own = course_of(_with_steps(job, steps, real), real)
