@@ -257,3 +257,11 @@ def test_many_variants_of_one_text_weigh_no_more_than_a_few():
 def test_a_student_takes_no_fewer_steps_than_its_teacher(train):
     flags = ("--epochs", 3, "--min-steps", 0, "--unlabelled", SAMPLES / "ner.conll", "--json")
     assert train("ner", PLACES, "bert", *flags).json["steps"] == 6
+
+
+@pytest.mark.parametrize(
+    ("classes", "each", "head"), [(2, 19, "frozen"), (2, 20, "classifying"), (11, 20, "frozen")]
+)
+def test_few_classes_with_many_examples_are_fine_tuned(classes, each, head, train):
+    rows = [{"text": "the " * (n + 1), "label": n} for n in range(classes)] * each
+    assert train("classification", rows, "encoder", "--json").json["head"] == head

@@ -88,7 +88,7 @@ def choices_for(schedule: Schedule, asked: Asked, checkpoint: Checkpoint) -> lis
 
 
 def training_for(choices: list[Choice], labels: int, examples: int) -> Training:
-    suiting = (one for one in choices if examples <= one.most_per_label * max(1, labels))
+    suiting = (one for one in choices if one.suits(labels, examples))
     return next(suiting, choices[-1]).training
 
 

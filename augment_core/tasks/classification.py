@@ -136,7 +136,9 @@ _DEFAULTS = Defaults(
     converged=Schedule(
         "sentence-transformers/all-mpnet-base-v2",
         (
-            Choice(Training("frozen", epochs=4, window=384), "SentenceEncoder", most_per_label=50),
+            # Many classes are mostly topics, which a frozen encoder tells apart as it is.
+            Choice(_CLASSIFYING, most_labels=10, least_per_label=20),
+            Choice(Training("frozen", epochs=4, window=384), "SentenceEncoder"),
             Choice(_CLASSIFYING),
         ),
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -50,7 +50,11 @@ class Choice(NamedTuple):
 
     training: Training
     trained_as: str | None = None  # the kind of checkpoint that it needs
-    most_per_label: float = float("inf")  # examples
+    most_labels: float = float("inf")
+    least_per_label: int = 0  # examples, on average
+
+    def suits(self, labels: int, examples: int) -> bool:
+        return labels <= self.most_labels and examples >= self.least_per_label * labels
 
 
 class Schedule(NamedTuple):
