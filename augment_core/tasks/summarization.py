@@ -59,7 +59,7 @@ def _reference_of(record: Record) -> Any:
 _SUMMARIZING = Training("summarizing", window=1024, longest_output=128)
 _FASTER = replace(_SUMMARIZING, learning_rate=3e-4, min_steps=80)
 _DEFAULTS = Defaults(
-    converged=Schedule.of("google-t5/t5-small", _FASTER),
+    converged=Schedule.of("google/flan-t5-small", _FASTER),
     paper=Schedule.of("google-t5/t5-small", _SUMMARIZING),
     format_2=Schedule.of("google-t5/t5-small", _FASTER),
     shortlist=("concat", "concat:p=0.5", "xri", "xri:p=0.5"),

@@ -18,7 +18,7 @@ class Summary(NamedTuple):
 
 
 class SummarizingHead(TunedHead):
-    usual_temperature = 3.0
+    usual_temperature = 4.0
     fits_its_data = False
 
     def features(self, lessons: Sequence[Lesson]) -> Tensors:
