@@ -87,11 +87,11 @@ def _defaults() -> Iterator[Row]:
 
 
 def _unlabelled() -> Iterator[Row]:
-    yield "Data", "Seeds", "Score", "Gain over the default", "Gain at equal steps"
+    yield "Data", "Seeds", "Score", "Gain"
     for data, name in NAMES.items():
         if runs := _runs(data, "unlabelled", "unlabelled"):
             longer = {seed: run for seed, run in _runs(data, "unlabelled").items() if run["steps"]}
-            yield name, len(runs), _mean(runs), _gain(runs, _plain(data)), _gain(runs, longer)
+            yield name, len(runs), _mean(runs), _gain(runs, longer or _plain(data))
 
 
 def _hostile() -> Iterator[Row]:
