@@ -103,7 +103,7 @@ class Bench:
 
 def whole(bench: Bench) -> Table:
     given, source = bench.given, bench.questions(bench.given.questions)
-    yield "Job", "textmosaic", "Beside", "Ratio"
+    yield "Job", "textmosaic", "Versus", "Ratio"
     for method, form in (
         ("concat", "Arrow"),
         ("concat", "JSONL"),
@@ -116,7 +116,7 @@ def whole(bench: Bench) -> Table:
         )
         if method == "mosaic":
             ours, floor = bench.medians(command, Command([given.floor, source, bench.out, EPOCHS]))
-            beside = f"copy, {floor.seconds:.1f} s", f"{ours.seconds / floor.seconds:.2f}x its time"
+            beside = f"copy, {floor.seconds:.1f} s", f"{ours.seconds / floor.seconds:.2f}x the time"
         else:
             script = Command([given.rival, source, bench.out, EPOCHS, method, form.lower()])
             ours, rival = bench.medians(command, script)
@@ -130,7 +130,7 @@ def whole(bench: Bench) -> Table:
     ours, theirs = bench.medians(small, Command(["-c", "import datasets"]))
     beside = (
         f"`import datasets`, {theirs.seconds:.1f} s",
-        f"{ours.seconds / theirs.seconds:.2f}x its time",
+        f"{ours.seconds / theirs.seconds:.2f}x the time",
     )
     yield "`mosaic`, only 64 questions", f"{ours.seconds:.1f} s", *beside
 
