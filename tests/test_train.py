@@ -254,6 +254,36 @@ def test_many_variants_of_one_text_weigh_no_more_than_a_few():
     assert (weights[:300].sum(), *weights[300:]) == pytest.approx((3, 1, 1))
 
 
+def test_off_topic_texts_teach_a_frozen_classifier_nothing(models, monkeypatch):
+    import numpy as np
+    from safetensors.numpy import load_file
+
+    from augment_core.models.encoder import SentenceEncoder
+
+    def vectors(self, texts):
+        """A topic is a direction, and the number after it picks a small step aside."""
+        found = np.zeros((len(texts), 32), "float32")
+        for vector, (topic, number) in zip(found, map(str.split, texts), strict=True):
+            vector[3:] = np.random.default_rng(int(number)).normal(size=29) / 8
+            vector[["cats", "dogs", "taxes"].index(topic)] = 2
+        return found / np.linalg.norm(found, axis=1, keepdims=True)
+
+    monkeypatch.setattr(SentenceEncoder, "remembered_vectors", vectors)
+    rows = [
+        {"text": f"{topic} {n}", "label": label}
+        for label, topic in enumerate(("cats", "dogs"))
+        for n in range(3)
+    ]
+    layers = []
+    for topics in (("cats", "dogs"), ("cats", "dogs", "taxes")):
+        texts = [f"{topic} {number}" for topic in topics for number in range(10, 60)]
+        model = textmosaic.train(
+            rows, task="classification", model=models / "encoder", unlabelled=texts
+        )
+        layers.append(load_file(model.folder / "classifier.safetensors")["weight"])
+    assert layers[0] == pytest.approx(layers[1], abs=1e-3)
+
+
 def test_a_student_takes_no_fewer_steps_than_its_teacher(train):
     flags = ("--epochs", 3, "--min-steps", 0, "--unlabelled", SAMPLES / "ner.conll", "--json")
     assert train("ner", PLACES, "bert", *flags).json["steps"] == 6

@@ -1,7 +1,7 @@
 """Fitting a linear layer over a frozen encoder's vectors."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ _WEIGHT_OF_A_LABEL = 3  # beside a guess
 _MOST_WEIGHT_OF_GUESSES = 5  # in all, beside that of the labels
 _NEAR_COPY = 0.9  # the cosine of two vectors
 _MOST_COPIES = 3
+_NEIGHBOURS = 30  # unlabelled texts, for each labelled one
 _ROUNDS = 6
 _CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
 _TEXTS_IN_A_STEP = 128
@@ -121,20 +122,21 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
     """Rounds of labelling the texts, keeping the surer of each class, and fitting again."""
     spec = head.spec
 
-    def scores() -> list[ClassScores]:
+    def scores(of: Vectors) -> list[ClassScores]:
         assert head.layer is not None
-        return list(map(ClassScores, logits_of(vectors, head.layer)))
+        return list(map(ClassScores, logits_of(of, head.layer)))
 
     # The first layer is calibrated, and the last is right about as often. That is judged on the
     # surer half of the texts, since the other may belong to no class at all.
-    first = np.array([head.decide(own, spec.temperature).confidence for own in scores()])
-    surer = np.flatnonzero(first >= np.median(first))
-    weights = _against_near_copies(vectors)
+    first = np.array([head.decide(own, spec.temperature).confidence for own in scores(vectors)])
+    is_surer = first >= np.median(first)
+    near = _neighbours(labelled.vectors, vectors)
+    weights = _against_near_copies(vectors)[near]
     labelled = labelled._replace(weights=labelled.weights * _WEIGHT_OF_A_LABEL)
     for _ in range(_ROUNDS):
-        found = [head.decide(own, 1) for own in scores()]
+        found = [head.decide(own, 1) for own in scores(vectors[near])]
         lessons = [Lesson("", classes=one.classes) for one in found]
-        guessed = Table(vectors, class_table(lessons, spec.labels), weights)
+        guessed = Table(vectors[near], class_table(lessons, spec.labels), weights)
         kept = guessed.where(surer_of_each_class(found))
         excess = kept.weights.sum() / (_MOST_WEIGHT_OF_GUESSES * labelled.weights.sum())
         kept = kept._replace(weights=kept.weights / max(1, excess))
@@ -142,15 +144,26 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
         if not spec.is_multi_label:
             both = _toward_the_shares_of(labelled, both)
         head.layer = _layer(both, is_multi_label=spec.is_multi_label, trust=_TRUST_IN_GUESSES)
-    last = scores()
-    temperature = temperature_for(head, [last[row] for row in surer], first[surer].sum())
+    temperature = temperature_for(head, scores(vectors[is_surer]), first[is_surer].sum())
     head.spec = replace(spec, temperature=temperature)
+
+
+def _neighbours(labelled: Vectors, vectors: Vectors) -> Indices:
+    """The texts nearest to each example. Others may be off-topic, and would take over a class."""
+    count = min(_NEIGHBOURS, len(vectors))
+    nearest = [np.argpartition(-part, count - 1)[:, :count] for part in _cosines(labelled, vectors)]
+    return np.unique(np.concatenate(nearest))
+
+
+def _cosines(some: Vectors, others: Vectors) -> Iterator[Scores]:
+    """A few rows at a time, which bounds the memory."""
+    for part in np.array_split(some, ceil(len(some) / _TEXTS_IN_A_STEP)):
+        yield part @ others.T
 
 
 def _against_near_copies(vectors: Vectors) -> Scores:
     """Weights under which a hundred variants of one text cannot outvote the other texts."""
-    parts = np.array_split(vectors, ceil(len(vectors) / _TEXTS_IN_A_STEP))
-    copies = np.concatenate([(part @ vectors.T > _NEAR_COPY).sum(1) for part in parts])
+    copies = np.concatenate([(part > _NEAR_COPY).sum(1) for part in _cosines(vectors, vectors)])
     weights: Scores = _MOST_COPIES / np.maximum(copies, _MOST_COPIES)
     return weights
 
