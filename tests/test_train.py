@@ -124,15 +124,24 @@ def test_an_eval_set_calibrates_the_confidence(train, label, tmp_path):
 
 def test_an_asking_teacher_leaves_a_tagger_that_transformers_runs(train, tmp_path):
     texts = tmp_path / "texts.txt"
-    texts.write_text("The China of\nthe  china OF\nand lisbon in a\n\nthe paper of\n")
+    many = "".join(f"and lisbon in a {number}\n" for number in range(499))
+    texts.write_text(f"The China of\nthe  china OF\n{many}\nthe paper of\n")
     dev = write_jsonl(tmp_path / "dev.jsonl", [ner_row("the paper/B-LOC of")])
     flags = ("--describe", "LOC=of", "--unlabelled", texts, "--eval", dev, "--json")
     result = train("ner", PLACES, "answering", *TO_LEARN, "--min-steps", 150, *flags)
-    assert (result.json["head"], result.json["unlabelled"]) == ("tagging", 2)
+    assert (result.json["head"], result.json["unlabelled"]) == ("tagging", 500)
     assert "Left out 1 unlabelled text, since the scored" in result.err
     assert "Left out 1 repeat" in result.err
     found = transformers.pipeline("ner", str(tmp_path / "model"))("and lisbon in a")
     assert [(one["word"], one["entity"]) for one in found] == [("lisbon", "B-PER"), ("in", "I-PER")]
+
+
+def test_a_few_texts_do_not_replace_an_asking_teacher(train, tmp_path):
+    (tmp_path / "texts.txt").write_text("the china of\nand lisbon in a\n")
+    flags = ("--epochs", 1, "--unlabelled", tmp_path / "texts.txt", "--json")
+    result = train("ner", PLACES, "answering", *flags)
+    assert (result.json["head"], result.json["unlabelled"]) == ("asking", 0)
+    assert "--unlabelled is not used: it has 2 texts" in result.err
 
 
 def test_a_large_pool_is_sampled_whatever_its_order(train, tmp_path):

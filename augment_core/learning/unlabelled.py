@@ -12,7 +12,7 @@ import numpy as np
 
 from augment_core.base.errors import DataError, Option, UsageError, plural
 from augment_core.base.ragged import Indices
-from augment_core.learning.learner import Start
+from augment_core.learning.learner import Learner, Start
 from augment_core.models.heads.spec import Prediction
 from augment_core.readers import raise_problems
 from augment_core.readers.model import Report
@@ -25,6 +25,7 @@ from augment_core.text.sameness import compared_form
 from augment_core.text.units import Text, as_string
 
 _SURER_SHARE = 0.8
+_FEWEST_FOR_A_TAGGER = 500
 _OPTION = Option("--unlabelled")
 _LONG = 400  # characters; where each sentence can stand alone, a longer text is cut into them
 _LONGEST_KEPT = 4000  # characters, which is more than a model reads of one text
@@ -65,6 +66,18 @@ def sample_texts(
         raise_problems(own, has_labels=False)
     _tell(counts, len(kept), len(own.problems) + len(own.unusable), report)
     return [kept[key] for key in sorted(kept)]
+
+
+def if_enough(texts: list[Text], learner: Learner, report: Report) -> list[Text]:
+    """A plain tagger starts far below a teacher that asks, and needs many texts to catch up."""
+    if learner.training.asks_for_labels and 0 < len(texts) < _FEWEST_FOR_A_TAGGER:
+        report.notify(
+            _OPTION,
+            f" is not used: it has {plural(len(texts), 'text')}, and self-training this model "
+            f"takes at least {_FEWEST_FOR_A_TAGGER}.",
+        )
+        return []
+    return texts
 
 
 def surer_of_each_class(found: Sequence[Prediction]) -> Indices:

@@ -20,7 +20,7 @@ from augment_core.job.sampling import take_sample
 from augment_core.learning.estimate import Estimate, work_of_predicting
 from augment_core.learning.learn import note_cuts, work_of_learning
 from augment_core.learning.learner import Learner, Start
-from augment_core.learning.unlabelled import sample_texts
+from augment_core.learning.unlabelled import if_enough, sample_texts
 from augment_core.learning.watching import Watcher
 from augment_core.models.hardware import Hardware, find_hardware
 from augment_core.models.pretrained import identify
@@ -46,9 +46,11 @@ class Runs:
         self._hardware = _hardware_for(trial)
         self._version = identify(start.checkpoint.name).version
         scored = [item.text for gold in self.sets.values() for item in gold.items]
-        self._unlabelled = sample_texts(trial.unlabelled, start, report, scored=scored)
+        texts = sample_texts(trial.unlabelled, start, report, scored=scored)
+        learner = self.learner(len(corpus))
+        self._unlabelled = if_enough(texts, learner, report)
         # An untrained head, which shows now whether the model loads and which texts it cuts.
-        self.probe = replace(self.learner(len(corpus)), hardware=Hardware()).start(0)
+        self.probe = replace(learner, hardware=Hardware()).start(0)
         for name, gold in self.sets.items():
             note_cuts(self.probe, name_of(name, trial), [one.text for one in gold.items], report)
         self._checked_for_cuts: set[str] = set()
