@@ -106,3 +106,15 @@ def test_a_folder_of_format_2_resumes_and_grows(cli, tmp_path):
     grown = cli("trial", data, "--eval", data, *given, "--seeds", 3, "-o", folder)
     assert (grown.err.count("saved run"), grown.err.count("step 1 of 120")) == (4, 2)
     assert files_in(STORED / "format-2/runs").items() <= files_in(folder / "runs").items()
+
+
+def test_a_folder_of_format_3_resumes_and_grows(cli, tmp_path):
+    pytest.importorskip("transformers")
+    folder = shutil.copytree(STORED / "format-3", tmp_path / "trial")
+    data = STORED / "data.conll"
+    given = ("--task", "ner", "--model", STORED / "bert", "--sample", 2, "--min-steps", 4)
+    recipes = ("--unlabelled", STORED / "texts.txt", "--compare=unlabelled", "--compare=mosaic")
+    flags = (*given, *recipes, "--seeds", 2, "--workers", 1, "-o", folder)
+    grown = cli("trial", data, "--eval", data, *flags)
+    assert (grown.code, grown.err.count("seed 42: "), grown.err.count("saved run")) == (0, 3, 3)
+    assert files_in(STORED / "format-3/runs").items() <= files_in(folder / "runs").items()
