@@ -103,7 +103,7 @@ class Bench:
 
 def whole(bench: Bench) -> Table:
     given, source = bench.given, bench.questions(bench.given.questions)
-    yield "Job", "textmosaic", "Versus", "Ratio"
+    yield "Job", "textmosaic", "Versus", "Our speed, as a multiple of theirs"
     for method, form in (
         ("concat", "Arrow"),
         ("concat", "JSONL"),
@@ -115,24 +115,20 @@ def whole(bench: Bench) -> Table:
             bench.ours(source, f"{method} --format {form.lower()}"),
         )
         if method == "mosaic":
-            ours, floor = bench.medians(command, Command([given.floor, source, bench.out, EPOCHS]))
-            beside = f"copy, {floor.seconds:.1f} s", f"{ours.seconds / floor.seconds:.2f}x the time"
+            versus, other = "copy", Command([given.floor, source, bench.out, EPOCHS])
         else:
-            script = Command([given.rival, source, bench.out, EPOCHS, method, form.lower()])
-            ours, rival = bench.medians(command, script)
-            beside = (
-                f"script, {rival.seconds:.1f} s",
-                f"{rival.seconds / ours.seconds:.2f}x its speed",
-            )
-        yield name, f"{ours.seconds:.1f} s", *beside
+            versus = "script"
+            other = Command([given.rival, source, bench.out, EPOCHS, method, form.lower()])
+        ours, theirs = bench.medians(command, other)
+        yield name, *_beside(ours.seconds, versus, theirs.seconds)
         bench.beside_earlier(name, command, ours)
     small = bench.ours(bench.questions(64), "mosaic")
     ours, theirs = bench.medians(small, Command(["-c", "import datasets"]))
-    beside = (
-        f"`import datasets`, {theirs.seconds:.1f} s",
-        f"{ours.seconds / theirs.seconds:.2f}x the time",
-    )
-    yield "`mosaic`, only 64 questions", f"{ours.seconds:.1f} s", *beside
+    yield "`mosaic`, only 64 questions", *_beside(ours.seconds, "`import datasets`", theirs.seconds)
+
+
+def _beside(ours: float, versus: str, theirs: float) -> tuple[str, ...]:
+    return f"{ours:.1f} s", f"{versus}, {theirs:.1f} s", f"{theirs / ours:.2f}x"
 
 
 def recipes(bench: Bench) -> Table:
