@@ -254,13 +254,14 @@ def test_a_model_of_format_2_labels_as_it_did():
     assert row["label"] == "leave"
 
 
-def test_many_variants_of_one_text_weigh_no_more_than_a_few():
+def test_guesses_weigh_less_among_near_copies_and_in_a_small_set():
     import numpy as np
 
-    from augment_core.learning.linear import _against_near_copies
+    from augment_core.learning.linear import _weights_of_guesses
 
-    weights = _against_near_copies(np.eye(3, dtype="float32")[[0] * 300 + [1, 2]])
-    assert (weights[:300].sum(), *weights[300:]) == pytest.approx((3, 1, 1))
+    weights = _weights_of_guesses(np.eye(3, dtype="float32")[[0] * 600 + [1, 2]])
+    assert (weights[:600].sum(), *weights[600:]) == pytest.approx((3, 1, 1))
+    assert _weights_of_guesses(np.eye(50, dtype="float32")) == pytest.approx(0.1)
 
 
 def test_off_topic_texts_teach_a_frozen_classifier_nothing(models, monkeypatch):
@@ -285,7 +286,7 @@ def test_off_topic_texts_teach_a_frozen_classifier_nothing(models, monkeypatch):
     ]
     layers = []
     for topics in (("cats", "dogs"), ("cats", "dogs", "taxes")):
-        texts = [f"{topic} {number}" for topic in topics for number in range(10, 60)]
+        texts = [f"{topic} {number}" for topic in topics for number in range(10, 260)]
         model = textmosaic.train(
             rows, task="classification", model=models / "encoder", unlabelled=texts
         )

@@ -30,6 +30,7 @@ _MOST_WEIGHT_OF_GUESSES = 5  # in all, beside that of the labels
 _NEAR_COPY = 0.9  # the cosine of two vectors
 _MOST_COPIES = 3
 _NEIGHBOURS = 30  # unlabelled texts, for each labelled one
+_ENOUGH_TEXTS = 500  # for a guess to have its whole weight
 _ROUNDS = 6
 _CERTAIN = 20.0  # the logit of a class that all examples have, or the negative if none has it
 _TEXTS_IN_A_STEP = 128
@@ -131,7 +132,7 @@ def _self_train(head: FrozenHead, labelled: Table, vectors: Vectors) -> None:
     first = np.array([head.decide(own, spec.temperature).confidence for own in scores(vectors)])
     is_surer = first >= np.median(first)
     near = _neighbours(labelled.vectors, vectors)
-    weights = _against_near_copies(vectors)[near]
+    weights = _weights_of_guesses(vectors)[near]
     labelled = labelled._replace(weights=labelled.weights * _WEIGHT_OF_A_LABEL)
     for _ in range(_ROUNDS):
         found = [head.decide(own, 1) for own in scores(vectors[near])]
@@ -161,11 +162,14 @@ def _cosines(some: Vectors, others: Vectors) -> Iterator[Scores]:
         yield part @ others.T
 
 
-def _against_near_copies(vectors: Vectors) -> Scores:
-    """Weights under which a hundred variants of one text cannot outvote the other texts."""
+def _weights_of_guesses(vectors: Vectors) -> Scores:
+    """A hundred variants of one text must not outvote the other texts.
+
+    Wrong guesses cancel out only among many, so those of a small set weigh less.
+    """
     copies = np.concatenate([(part > _NEAR_COPY).sum(1) for part in _cosines(vectors, vectors)])
     weights: Scores = _MOST_COPIES / np.maximum(copies, _MOST_COPIES)
-    return weights
+    return weights * min(1, len(vectors) / _ENOUGH_TEXTS)
 
 
 def _toward_the_shares_of(labelled: Table, table: Table) -> Table:
