@@ -55,9 +55,9 @@ def _runs(data: str, setup: str, recipe: str = BASELINE, size: int | None = None
     }
 
 
-def _plain(data: str) -> BySeed:
+def _plain(data: str, setup: str = "unlabelled") -> BySeed:
     """A frozen classifier has no steps, so beside unlabelled text its baseline is the default."""
-    runs = _runs(data, "unlabelled")
+    runs = _runs(data, setup)
     return _runs(data, "default") | {seed: run for seed, run in runs.items() if not run["steps"]}
 
 
@@ -97,7 +97,8 @@ def _unlabelled() -> Iterator[Row]:
 def _hostile() -> Iterator[Row]:
     yield "Data", "Uneven", "Half off-topic", "50 texts", "Near-repeats"
     for data, name in NAMES.items():
-        if any(gains := [_gain(_runs(data, pool, "unlabelled"), _plain(data)) for pool in _POOLS]):
+        gains = [_gain(_runs(data, pool, "unlabelled"), _plain(data, pool)) for pool in _POOLS]
+        if any(gains):
             yield name, *gains
 
 
