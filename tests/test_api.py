@@ -7,8 +7,11 @@ import warnings
 import pytest
 
 import textmosaic
+from augment_core.epoch.batches import epoch_of
+from pinned import ALTERING, BORROWING, ENTITIES, NOISE
 from support import SAMPLES, numbered_qa, read_jsonl
 from textmosaic import EpochDataset, augment
+from textmosaic.api.calls import prepare_job
 
 FLAT = SAMPLES / "qa_flat.jsonl"
 RECIPE = {"task": "qa", "method": "mosaic+xrd", "seed": 3}
@@ -64,6 +67,21 @@ def test_the_epoch_dataset_gives_the_same_rows_in_any_order():
 def test_the_epoch_dataset_of_every_task_can_be_sent_to_a_worker(task, name):
     data = EpochDataset(SAMPLES / name, task=task, method="double")
     assert list(pickle.loads(pickle.dumps(data))) == list(data)
+
+
+@pytest.mark.parametrize("max_length", [None, 60])
+@pytest.mark.parametrize(
+    ("task", "name", "recipe"),
+    [("qa", "qa_squad.json", recipe) for recipe in (*ALTERING, *BORROWING)]
+    + [("ner", "ner.conll", recipe) for recipe in (*ENTITIES, *NOISE, "balance+mosaic")],
+)
+def test_a_worker_may_get_its_arrays_read_only_as_on_ray(task, name, recipe, max_length):
+    options = {"task": task, "method": recipe, "max_length": max_length}
+    job, _ = prepare_job(SAMPLES / name, options)
+    buffers = []
+    rest = pickle.dumps(job, 5, buffer_callback=buffers.append)
+    sent = pickle.loads(rest, buffers=[bytes(one.raw()) for one in buffers])
+    assert list(epoch_of(sent, 0).dicts()) == augment(SAMPLES / name, **options)
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])

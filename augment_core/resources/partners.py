@@ -65,16 +65,15 @@ class Partners(Resource):
             self._lowered = write_blobs(text.lower().encode() for text in texts)
         # Every epoch asks for the profiles of the unedited examples again.
         can_keep = len(corpus) <= _MOST_KEPT_PROFILES and corpus.texts.is_small
+        # Objects, and None until asked for. An array of numbers would be read-only on Ray.
         self._kept = np.empty(len(corpus) if can_keep else 0, object)
-        self._is_kept = np.zeros(len(self._kept), bool)
 
     def profiles(self, rows: Rows) -> list[Profile]:
         if not len(self._kept) or (rows.text_numbers == EDITED).any():
             return self._new_profiles(rows)
         positions = rows.positions
-        if len(new := np.flatnonzero(~self._is_kept[positions])):
+        if len(new := np.flatnonzero(~self._kept[positions].astype(bool))):
             self._kept[positions[new]] = objects(self._new_profiles(rows[new]))
-            self._is_kept[positions[new]] = True
         profiles: list[Profile] = self._kept[positions].tolist()
         return profiles
 
