@@ -21,6 +21,7 @@ def make_files(data: Path, made: Path) -> None:
     _banking77(data / "classification/banking77", made)
     _hotpotqa(data / "qa/hotpotqa", made)
     _covid_qa(data / "qa/covidqa-haystack/200423_covidQA.json.gz", made)
+    _relations(data / "qa/robustqa", made)
     german = _rows(data / "ner/germeval2014/NER-de-dev.tsv", "ner", columns={"ner_tags": 3})
     _write_jsonl(made / "germeval-train.jsonl", german[::2])
     _write_jsonl(made / "germeval-test.jsonl", german[1::2])
@@ -94,6 +95,15 @@ def _covid_qa(path: Path, made: Path) -> None:
     articles = json.loads(gzip.decompress(path.read_bytes()))["data"]
     for first, part in enumerate(("train", "test")):
         (made / f"covid-qa-{part}.json").write_text(json.dumps({"data": articles[first::2]}))
+
+
+def _relations(source: Path, made: Path) -> None:
+    """Four of its held-out questions are also in its training set, in other words."""
+    train, test = (
+        _rows(source / f"oodomain_{part}/relation_extraction", "qa") for part in ("train", "val")
+    )
+    known = {row["context"] for row in train}
+    _write_jsonl(made / "relations-test.jsonl", (r for r in test if r["context"] not in known))
 
 
 def _rows(path: Path, task: str, **options: Any) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ NAMES = {
     "ncbi-disease": "NCBI-disease",
     "wnut17": "WNUT-17",
     "germeval": "GermEval",
+    "relations": "Relation questions",
     "covid-qa": "COVID-QA",
     "squad": "SQuAD",
     "hotpotqa": "HotpotQA",

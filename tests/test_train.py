@@ -27,7 +27,16 @@ def models(trial_models):
     bert = trial_models / "bert"
     library.SentenceTransformer(str(bert)).save(str(trial_models / "encoder"))
     answering = shutil.copytree(bert, trial_models / "answering")
-    transformers.AutoModelForQuestionAnswering.from_pretrained(bert).save_pretrained(answering)
+    # With one layer, it learns to heed the question only by luck.
+    config = transformers.AutoConfig.from_pretrained(
+        bert,
+        num_hidden_layers=2,
+        initializer_range=0.2,
+        hidden_dropout_prob=0.0,
+        attention_probs_dropout_prob=0.0,
+    )
+    transformers.set_seed(0)
+    transformers.AutoModelForQuestionAnswering.from_config(config).save_pretrained(answering)
     return trial_models
 
 
@@ -226,7 +235,7 @@ def test_a_corrected_export_trains_with_the_first_file(train, cli, models, tmp_p
     train("ner", data, "bert", *TO_LEARN)
     review = tmp_path / "review.json"
     flags = ("--least-sure", 3, "--format", "label-studio", "-o", review)
-    assert cli("label", SAMPLES / "ner_doccano.jsonl", "--model", folder, *flags).code == 0
+    assert cli("label", SAMPLES / "notes", "--model", folder, *flags).code == 0
     tasks = json.loads(review.read_text())
     for task in tasks:
         task["annotations"] = [{"result": task["predictions"][0]["result"]}]
