@@ -91,8 +91,7 @@ def _unlabelled() -> Iterator[Row]:
     yield "Data", "Seeds", "Score", "Gain"
     for data, name in NAMES.items():
         if runs := _runs(data, "unlabelled", "unlabelled"):
-            longer = {seed: run for seed, run in _runs(data, "unlabelled").items() if run["steps"]}
-            yield name, len(runs), _mean(runs), _gain(runs, longer or _plain(data))
+            yield name, len(runs), _mean(runs), _gain(runs, _plain(data))
 
 
 def _hostile() -> Iterator[Row]:
@@ -126,7 +125,13 @@ def _confidence() -> Iterator[Row]:
 
 
 def _least_sure() -> Iterator[Row]:
-    yield "Data", "Rows added", "Seeds", "Gain over random rows", "Words, against random rows"
+    yield (
+        "Data",
+        "Rows added",
+        "Seeds",
+        "Gain over random rows",
+        "How much longer they are",
+    )
     rows = list(map(json.loads, RESULTS.with_name("least_sure.jsonl").read_text().splitlines()))
     for data, name in NAMES.items():
         if own := [row for row in rows if row["data"] == data]:
