@@ -4,6 +4,7 @@
 import json
 import shutil
 import sys
+from itertools import product
 
 import pytest
 
@@ -13,6 +14,7 @@ from trials import FILES, trial, trial_models
 
 transformers = pytest.importorskip("transformers")
 TO_LEARN = ("--epochs", 120, "--batch-size", 32, "--learning-rate", 0.01)
+MADE_UP_WORDS = list(map("".join, product("bcdfghjk", repeat=3)))
 PLACES = [
     ner_row(marked)
     for name in ("lisbon", "china", "paper")
@@ -133,7 +135,7 @@ def test_an_eval_set_calibrates_the_confidence(train, label, tmp_path):
 
 def test_an_asking_teacher_leaves_a_tagger_that_transformers_runs(train, tmp_path):
     texts = tmp_path / "texts.txt"
-    many = "".join(f"and lisbon in a {number}\n" for number in range(499))
+    many = "".join(f"and lisbon in a {word} {word}s\n" for word in MADE_UP_WORDS[:499])
     texts.write_text(f"The China of\nthe  china OF\n{many}\nthe paper of\n")
     dev = write_jsonl(tmp_path / "dev.jsonl", [ner_row("the paper/B-LOC of")])
     flags = ("--describe", "LOC=of", "--unlabelled", texts, "--eval", dev, "--json")
@@ -151,6 +153,17 @@ def test_a_few_texts_do_not_replace_an_asking_teacher(train, tmp_path):
     result = train("ner", PLACES, "answering", *flags)
     assert (result.json["head"], result.json["unlabelled"]) == ("asking", 0)
     assert "--unlabelled is not used: it has 2 texts" in result.err
+
+
+def test_a_flood_of_near_repeats_counts_as_one_text(train, tmp_path):
+    flood = [f"Order {number} of the paper went to China" for number in range(600)]
+    pair = ["the paper of lisbon and china", "the paper of lisbon and in china"]
+    (tmp_path / "texts.txt").write_text("\n".join([*flood, *pair]))
+    flags = ("--epochs", 1, "--unlabelled", tmp_path / "texts.txt", "--json")
+    result = train("ner", PLACES, "answering", *flags)
+    assert "Left out 599 near-repeats" in result.err
+    assert "--unlabelled is not used: it has 3 texts" in result.err
+    assert result.json["head"] == "asking"
 
 
 def test_a_large_pool_is_sampled_whatever_its_order(train, tmp_path):

@@ -16,7 +16,7 @@ from augment_core.learning.estimate import Estimate, work_of_predicting
 from augment_core.learning.evaluation import HeldOut, evaluate, load_held_out
 from augment_core.learning.learner import Learner, find_start
 from augment_core.learning.schedules import Asked, schedule_for
-from augment_core.learning.unlabelled import check_task, if_enough, sample_texts
+from augment_core.learning.unlabelled import check_task, fit_for, sample_texts
 from augment_core.learning.watching import Stages, Watcher
 from augment_core.models.hardware import find_hardware
 from augment_core.models.saved import check_destination
@@ -56,7 +56,7 @@ def train(request: Request, report: Report, watcher: Watcher) -> dict[str, Any]:
     scored = [item.text for gold in sets.values() for item in gold.items]
     unlabelled = sample_texts(request.unlabelled, start, report, scored=scored)
     learner = start.learner(outputs, len(corpus), find_hardware(request.asked.precision), report)
-    unlabelled = if_enough(unlabelled, learner, report)
+    unlabelled = fit_for(learner, unlabelled, report)
     settings = replace(settings, epochs=learner.training.epochs_for(len(corpus)))
     with watcher.preparing("Asking the model") if recipe.uses_model else nullcontext() as progress:
         job = make_job(corpus, settings, recipe, notify=report.notify, progress=progress)

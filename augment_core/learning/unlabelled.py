@@ -21,11 +21,14 @@ from augment_core.readers.unlabelled import read_texts
 from augment_core.resources.splitter import load_splitter
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS, Task
+from augment_core.text.near_copies import are_near_copies, distinct_words
 from augment_core.text.sameness import compared_form
 from augment_core.text.units import Text, as_string
 
 _SURER_SHARE = 0.8
 _FEWEST_FOR_A_TAGGER = 500
+_FLOOD_SHARE = 0.01  # of the texts; smaller groups of near-copies occur in any corpus
+_SEARCHED_FOR_FLOODS = 500
 _OPTION = Option("--unlabelled")
 _LONG = 400  # characters; where each sentence can stand alone, a longer text is cut into them
 _LONGEST_KEPT = 4000  # characters, which is more than a model reads of one text
@@ -68,8 +71,11 @@ def sample_texts(
     return [kept[key] for key in sorted(kept)]
 
 
-def if_enough(texts: list[Text], learner: Learner, report: Report) -> list[Text]:
-    """A plain tagger starts far below a teacher that asks, and needs many texts to catch up."""
+def fit_for(learner: Learner, texts: list[Text], report: Report) -> list[Text]:
+    """Those of the sampled texts that the learner can use without harm."""
+    if learner.training.has_steps:  # a frozen classifier weighs near-copies by their vectors
+        texts = _without_floods(texts, report)
+    # A plain tagger starts far below a teacher that asks, and needs many texts to catch up.
     if learner.training.asks_for_labels and 0 < len(texts) < _FEWEST_FOR_A_TAGGER:
         report.notify(
             _OPTION,
@@ -78,6 +84,22 @@ def if_enough(texts: list[Text], learner: Learner, report: Report) -> list[Text]
         )
         return []
     return texts
+
+
+def _without_floods(texts: list[Text], report: Report) -> list[Text]:
+    """A flood of near-copies would take up a student's steps, so its first text stands for it."""
+    words = list(map(distinct_words, texts))
+    kept = dict.fromkeys(range(len(texts)))
+    # The texts are in random order, so a flood all but surely shows among the first.
+    for first in range(min(len(texts), _SEARCHED_FOR_FLOODS)):
+        if first in kept:
+            copies = [at for at in kept if at > first and are_near_copies(words[first], words[at])]
+            if len(copies) >= _FLOOD_SHARE * len(texts):
+                for at in copies:
+                    del kept[at]
+    if left_out := len(texts) - len(kept):
+        report.notify(f"Left out {plural(left_out, 'near-repeat')} among the unlabelled texts.")
+    return [texts[at] for at in kept]
 
 
 def surer_of_each_class(found: Sequence[Prediction]) -> Indices:

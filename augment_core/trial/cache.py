@@ -20,7 +20,7 @@ from augment_core.job.sampling import take_sample
 from augment_core.learning.estimate import Estimate, work_of_predicting
 from augment_core.learning.learn import note_cuts, work_of_learning
 from augment_core.learning.learner import Learner, Start
-from augment_core.learning.unlabelled import if_enough, sample_texts
+from augment_core.learning.unlabelled import fit_for, sample_texts
 from augment_core.learning.watching import Watcher
 from augment_core.models.hardware import Hardware, find_hardware
 from augment_core.models.pretrained import identify
@@ -48,7 +48,7 @@ class Runs:
         scored = [item.text for gold in self.sets.values() for item in gold.items]
         texts = sample_texts(trial.unlabelled, start, report, scored=scored)
         learner = self.learner(len(corpus))
-        self._unlabelled = if_enough(texts, learner, report)
+        self._unlabelled = fit_for(learner, texts, report)
         # An untrained head, which shows now whether the model loads and which texts it cuts.
         self.probe = replace(learner, hardware=Hardware()).start(0)
         for name, gold in self.sets.items():
