@@ -147,7 +147,7 @@ _DEFAULTS = Defaults(
     # The papers train no classifier. This is their NER schedule.
     paper=Schedule.of("distilbert/distilbert-base-uncased", Training("classifying"), "eda"),
     format_2=Schedule.of("distilbert/distilbert-base-uncased", _CLASSIFYING, "eda"),
-    shortlist=("eda", "eda:p=0.5", "sr", "ri", "rs", "rd", "masking", "masking:p=0.5"),
+    shortlist=("eda", "eda:p=0.5", "sr", "ri", "rs", "rd"),
     shortlist_with_llm=("rewrite:k=2,p=0.5",),
     student=Student(8000, replace(_CLASSIFYING, min_steps=400)),
 )
