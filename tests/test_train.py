@@ -147,6 +147,30 @@ def test_an_asking_teacher_leaves_a_tagger_that_transformers_runs(train, tmp_pat
     assert [(one["word"], one["entity"]) for one in found] == [("lisbon", "B-PER"), ("in", "I-PER")]
 
 
+@pytest.mark.parametrize(("doubt", "found"), [(3, [(4, 15)]), (9, [])])
+def test_a_student_learns_the_entities_that_its_teacher_nearly_found(
+    doubt, found, train, label, tmp_path, monkeypatch
+):
+    import numpy as np
+
+    from augment_core.models.heads.asking import AskingHead
+    from augment_core.models.heads.decoding import TagScores
+
+    def scores(self, texts):
+        """In "and lisbon in a ...", O beats the tags of the person by `doubt`."""
+        by_word = np.full((6, len(self.tags)), -20.0)
+        by_word[:, self.tags.index("O")] = 0
+        by_word[[1, 2, 3], list(map(self.tags.index, ("B-PER", "I-PER", "I-PER")))] = -doubt
+        return [TagScores(by_word, None) for _ in texts]
+
+    monkeypatch.setattr(AskingHead, "scores", scores)
+    texts = [{"tokens": f"and lisbon in a {word} {word}s".split()} for word in MADE_UP_WORDS]
+    flags = ("--unlabelled", write_jsonl(tmp_path / "texts.jsonl", texts), "--min-steps", 40)
+    train("ner", PLACES, "answering", *flags, "--batch-size", 16, "--learning-rate", 0.01)
+    [row] = label(["and lisbon in a bcd bcds"])
+    assert [(span["start"], span["end"]) for span in row["spans"]] == found
+
+
 def test_a_few_texts_do_not_replace_an_asking_teacher(train, tmp_path):
     (tmp_path / "texts.txt").write_text("the china of\nand lisbon in a\n")
     flags = ("--epochs", 1, "--unlabelled", tmp_path / "texts.txt", "--json")

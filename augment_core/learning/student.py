@@ -13,6 +13,7 @@ from augment_core.learning.calibration import temperature_for
 from augment_core.learning.fit import fit
 from augment_core.learning.learner import Learner
 from augment_core.learning.lessons import Course, course_of
+from augment_core.learning.pseudo_labels import pseudo_labels
 from augment_core.learning.unlabelled import surer_of_each_class
 from augment_core.learning.watching import Stages
 from augment_core.models.heads.spec import Head, Lesson, Prediction
@@ -23,7 +24,6 @@ from augment_core.rows.draws import Draws, permutation, row_seeds
 from augment_core.settings import Settings
 from augment_core.text.units import Text
 
-_TEXTS_IN_A_STEP = 64  # of labelling
 _LABELLED_SHARE = 1 / 4  # of a student's batch
 _ENTITY_NOISE = "mention-replace:alpha=0.3"
 _MASKED_SHARE = 0.15
@@ -35,7 +35,7 @@ def teach(
 ) -> tuple[Head, dict[str, Any]]:
     """The student, and facts about its training. `job` has the labelled examples."""
     assert learner.student
-    found = _labelled(teacher, texts, stages)
+    found = pseudo_labels(teacher, job, texts, stages)
     teacher.model = None  # its memory is the student's now
     training, seed = learner.student, job.settings.seed
     student = learner.trained_by(training).start(seed)
@@ -62,16 +62,6 @@ def teach(
     right = sum(one.confidence for one in found[: len(scores)])
     student.spec = replace(student.spec, temperature=temperature_for(student, scores, right))
     return student, facts
-
-
-def _labelled(teacher: Head, texts: Sequence[Text], stages: Stages) -> list[Prediction]:
-    firsts = range(0, len(texts), _TEXTS_IN_A_STEP)
-    found = []
-    with stages.stage("the teacher's pseudo-labels", len(firsts)) as after_step:
-        for done, first in enumerate(firsts, 1):
-            found += teacher.predict(texts[first : first + _TEXTS_IN_A_STEP])
-            after_step(done)
-    return found
 
 
 def _with_steps(job: Job, steps: int, batch_size: int) -> Job:
