@@ -67,6 +67,13 @@ def test_the_baseline_gets_the_student_s_steps_and_the_pool_is_in_the_key(trial,
     assert "--unlabelled" in trial("ner", "--compare", "unlabelled+mosaic")[0].err
 
 
+@pytest.mark.parametrize(("task", "is_advised"), [("ner", True), ("qa", False)])
+def test_the_default_comparison_points_to_unlabelled_text(task, is_advised, trial):
+    result, runs = trial(task, "--seeds", 1)
+    assert {run["recipe"] for run in runs} == {"none", "mosaic"}
+    assert ("try it with --unlabelled" in result.err) == is_advised
+
+
 def test_one_seed_gives_no_advice_against_a_recipe(trial):
     result, _ = trial("classification", "--seeds", 1, "--learning-rate", 0, "--compare", "eda")
     assert "one seed cannot tell" in result.out

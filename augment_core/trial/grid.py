@@ -27,7 +27,7 @@ from augment_core.trial.worker import RunSpec
 def run_trial(trial: Trial, watcher: Watcher) -> dict[str, Any]:
     report = Report()
     schedule = _schedule(trial, report)
-    trial = replace(trial, recipes=_recipes(trial, schedule))
+    trial = replace(trial, recipes=_recipes(trial, schedule, report))
     start = find_start("trial", trial.settings, trial.asked, schedule)
     _refuse_mistakes(trial, start)
     watcher.tell_report(report)
@@ -66,10 +66,17 @@ def _schedule(trial: Trial, report: Report) -> Schedule:
     return schedule_for(task, trial.asked)
 
 
-def _recipes(trial: Trial, schedule: Schedule) -> Sequence[str]:
+def _recipes(trial: Trial, schedule: Schedule, report: Report) -> Sequence[str]:
     """Unlabelled text that no recipe asks for is tried by itself."""
     if trial.unlabelled and all(without_unlabelled(one) is None for one in trial.recipes):
         return [*trial.recipes, UNLABELLED]
+    if not trial.recipes and TASKS[trial.settings.task].defaults.student:
+        report.notify(
+            f"Comparing {schedule.compare} with none. Unlabelled text is more likely to help: "
+            "try it with ",
+            Option("--unlabelled"),
+            ".",
+        )
     return trial.recipes or [schedule.compare]
 
 
