@@ -1,7 +1,6 @@
 """The labels that a teacher gives to unlabelled texts."""
 
 from collections.abc import Sequence
-from math import sqrt
 from typing import Any
 
 from augment_core.job.job import Job
@@ -13,9 +12,10 @@ from augment_core.models.heads.tagging import TaggingHead
 from augment_core.text.units import Text
 
 _TEXTS_IN_A_STEP = 64
-# Up to here, a teacher that misses little stays as accurate. So no harm is done if the
-# unlabelled texts really have fewer entities than the labelled ones.
-_MOST_PENALTY = 6
+_TOO_FEW = 2 / 3  # of the labelled examples' entities per word, which is only a rough guide
+# Off the score of O. A teacher that misses little stays as accurate with it, so no harm is done
+# where the unlabelled texts really have fewer entities.
+_PENALTY = 6
 
 
 def pseudo_labels(
@@ -28,27 +28,15 @@ def pseudo_labels(
         for done, first in enumerate(firsts, 1):
             scores += teacher.scores(texts[first : first + _TEXTS_IN_A_STEP])
             after_step(done)
-    if isinstance(teacher, TaggingHead):
-        return _with_enough_entities(teacher, job, scores)
+    if isinstance(teacher, TaggingHead) and _finds_too_few(teacher, job, scores):
+        penalty = [_PENALTY * (tag == "O") for tag in teacher.tags]
+        scores = [own._replace(by_word=own.by_word - penalty) for own in scores]
     return [teacher.decide(own, teacher.spec.temperature) for own in scores]
 
 
-def _with_enough_entities(
-    teacher: TaggingHead, job: Job, scores: list[TagScores]
-) -> list[Prediction]:
-    """A teacher with few examples of each type can miss most entities, and its student yet more.
-
-    So the score of O is lowered until entities are about as frequent as in the labelled examples.
-    """
+def _finds_too_few(teacher: TaggingHead, job: Job, scores: list[TagScores]) -> bool:
+    """With few examples of each type, a teacher can miss most entities, and its student more."""
     examples = list(map(teacher.by_words, lessons_of(job, list(job.corpus))))
-    entities = sum(len(one.spans) for one in examples)
-    # Less one standard error, since so few examples give only a rough rate.
-    rate = (entities - sqrt(entities)) / max(1, sum(len(one.text) for one in examples))
-    enough = rate * sum(len(own.by_word) for own in scores)
-    is_outside = [tag == "O" for tag in teacher.tags]
-    for _ in range(_MOST_PENALTY + 1):
-        found = [teacher.decide(own, teacher.spec.temperature) for own in scores]
-        if sum(len(one.spans) for one in found) >= enough:
-            break
-        scores = [own._replace(by_word=own.by_word - is_outside) for own in scores]
-    return found
+    usual = sum(len(one.spans) for one in examples) / sum(len(one.text) for one in examples)
+    found = sum(len(teacher.decide(own, 1).spans) for own in scores)
+    return found < _TOO_FEW * usual * sum(len(own.by_word) for own in scores)
