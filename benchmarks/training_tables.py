@@ -33,6 +33,7 @@ NAMES = {
 }
 _METRICS = ("accuracy", "rougeLsum", "f1")
 _POOLS = ("uneven", "off-topic", "50-texts", "repeats")
+_NER_SETS = ("conll2003", "ncbi-disease", "wnut17")
 _QA_RECIPES = (BASELINE, "concat", "mosaic")
 _PAPER = {
     ("squad", 16): (8.6, 8.7, 11.2),
@@ -92,6 +93,14 @@ def _unlabelled() -> Iterator[Row]:
     for data, name in NAMES.items():
         if runs := _runs(data, "unlabelled", "unlabelled"):
             yield name, len(runs), _mean(runs), _gain(runs, _plain(data))
+    students = _pooled(_runs(data, "unlabelled", "unlabelled") for data in _NER_SETS)
+    teachers = _pooled(map(_plain, _NER_SETS))
+    yield "All NER runs", len(students), _mean(students), _gain(students, teachers)
+
+
+def _pooled(sets: Iterable[BySeed]) -> BySeed:
+    """The runs of several sets, with a key for each set and seed."""
+    return {1000 * at + seed: run for at, runs in enumerate(sets) for seed, run in runs.items()}
 
 
 def _hostile() -> Iterator[Row]:
