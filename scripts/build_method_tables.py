@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"
 # The file and the id of the example that shows a task, and the methods that it shows.
 SHOWN = {
-    "qa": ("qa_flat.jsonl", "q04", "crop mosaic masking xrd xri xrs"),
+    "qa": ("qa_flat.jsonl", "q04", "crop mosaic masking xrd"),
     "classification": ("classification.csv", "0", "sr ri rs rd typo"),
     "ner": ("ner.conll", "0", "mention-replace token-replace segment-shuffle"),
 }
