@@ -6,7 +6,6 @@ from typing import Any
 from augment_core.job.job import Job
 from augment_core.learning.lessons import lessons_of
 from augment_core.learning.watching import Stages
-from augment_core.models.heads.decoding import TagScores
 from augment_core.models.heads.spec import Head, Prediction
 from augment_core.models.heads.tagging import TaggingHead
 from augment_core.text.units import Text
@@ -28,15 +27,19 @@ def pseudo_labels(
         for done, first in enumerate(firsts, 1):
             scores += teacher.scores(texts[first : first + _TEXTS_IN_A_STEP])
             after_step(done)
-    if isinstance(teacher, TaggingHead) and _finds_too_few(teacher, job, scores):
-        penalty = [_PENALTY * (tag == "O") for tag in teacher.tags]
-        scores = [own._replace(by_word=own.by_word - penalty) for own in scores]
-    return [teacher.decide(own, teacher.spec.temperature) for own in scores]
+    temperature = teacher.spec.temperature
+    found = [teacher.decide(own, temperature) for own in scores]
+    if not isinstance(teacher, TaggingHead):
+        return found
+    expected = _entities_per_word(teacher, job) * sum(len(own.by_word) for own in scores)
+    if sum(len(one.spans) for one in found) >= _TOO_FEW * expected:
+        return found
+    # With few examples of each type, a teacher can miss most entities, and its student more.
+    penalty = [_PENALTY * (tag == "O") for tag in teacher.tags]
+    lowered = (own._replace(by_word=own.by_word - penalty) for own in scores)
+    return [teacher.decide(own, temperature) for own in lowered]
 
 
-def _finds_too_few(teacher: TaggingHead, job: Job, scores: list[TagScores]) -> bool:
-    """With few examples of each type, a teacher can miss most entities, and its student more."""
+def _entities_per_word(teacher: TaggingHead, job: Job) -> float:
     examples = list(map(teacher.by_words, lessons_of(job, list(job.corpus))))
-    usual = sum(len(one.spans) for one in examples) / sum(len(one.text) for one in examples)
-    found = sum(len(teacher.decide(own, 1).spans) for own in scores)
-    return found < _TOO_FEW * usual * sum(len(own.by_word) for own in scores)
+    return sum(len(one.spans) for one in examples) / sum(len(one.text) for one in examples)
