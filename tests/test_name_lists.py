@@ -144,6 +144,7 @@ def test_only_good_lines_of_a_reply_become_names(llm, cli, tmp_path):  # noqa: F
     )
     assert json.loads(saved.read_text()) == {"LOC": ["Lima"], "PER": ["Grace", "Lin Wu"]}
     assert "listed under several types (2)" in result.err
+    assert f"saved in {saved}" in result.err
 
 
 def test_a_type_whose_values_keep_coming_back_is_not_grown(llm):  # noqa: F811

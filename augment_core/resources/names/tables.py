@@ -121,7 +121,7 @@ class GrownNames(NameLists):
         digest = key_of([one.lists for one in grown.values()])
         self._fingerprint = {"model_steps": [facts], "names_sha256": [digest]}
         in_sample = set(filter(supplies.get(Mentions).texts_of, chosen))
-        supplies.notify(_summary(facts, len(together), sorted(in_sample - set(together))))
+        supplies.notify(_summary(facts, len(together), sorted(in_sample - set(together)), save))
 
     def _as_used(self, kind: str, names: list[str]) -> list[str]:
         """Names that are read back from a file keep their capitals."""
@@ -135,9 +135,11 @@ def _chosen_types(supplies: Supplies, types: str) -> Collection[str]:
     )
 
 
-def _summary(facts: dict[str, Any], type_count: int, without: list[str]) -> str:
+def _summary(facts: dict[str, Any], type_count: int, without: list[str], save: str) -> str:
     names, types = plural(facts["accepted"], "name"), plural(type_count, "type")
     lines = [f"new-names: {facts['model']} added {names} to {types}."]
+    if save:
+        lines.append(f"They are saved in {save}.")
     if facts["rejected"]:
         lines.append(f"Rejected: {by_reason(facts['rejected'])}.")
     if without:
