@@ -51,3 +51,9 @@ def test_the_programs_help_fits_one_screen(cli):
     shown = cli("--help").out
     assert len(shown.splitlines()) <= 24
     assert all(f"\n  {command} " in shown for command in COMMANDS)
+
+
+def test_trial_names_each_default_once(cli):
+    shown = " ".join(cli("trial", "--help").out.split())
+    assert "mosaic for qa, ner, summarization; eda for classification" in shown
+    assert "deepset/roberta-base-squad2 for qa, ner; google/flan-t5-small for" in shown

@@ -6,7 +6,6 @@ from typer import Argument
 from augment_core.learning.evaluation import HeldOut
 from augment_core.learning.schedules import Asked
 from augment_core.settings import Settings
-from augment_core.tasks import TASKS
 from augment_core.trial.request import Trial, seeds_from
 from textmosaic.api.learning import NOT_FOR_TRAINING, summary_of
 from textmosaic.display.terminal import say_json
@@ -14,14 +13,14 @@ from textmosaic.display.trial import say_summary
 from textmosaic.display.watcher import Watcher
 from textmosaic.flags import options as shared
 from textmosaic.flags.options import option
-from textmosaic.flags.training import Unlabelled, takes_training
+from textmosaic.flags.training import Unlabelled, default_by_task, takes_training
 
 EXAMPLES = """textmosaic trial train.conll --eval dev.conll --task ner --compare mosaic
 textmosaic trial intents.csv --folds 5 --task classification --unlabelled inbox/
 textmosaic trial train.json --eval dev.json --task qa --sample 32 --compare auto"""
 FIRST_FLAGS = ("--eval", "--folds", "--compare", "--model")
 
-_RECIPES = "; ".join(f"{name}: {task.defaults.converged.compare}" for name, task in TASKS.items())
+_RECIPES = default_by_task("compare")
 _RUNS = "Runs"
 _SCORING = "Scoring"
 
@@ -40,7 +39,7 @@ def trial(
     ] = None,
     compare: Annotated[
         list[str] | None,
-        option(f"A recipe to try against none, or auto. Defaults: {_RECIPES}.", metavar="RECIPE"),
+        option(f"A recipe to try against none, or auto. Default: {_RECIPES}.", metavar="RECIPE"),
     ] = None,
     unlabelled: Unlabelled = None,
     sample: Annotated[

@@ -12,7 +12,6 @@ from augment_core.tasks import TASKS
 from textmosaic.flags.options import option
 
 _PANEL = "Training (the defaults follow the task and the model)"
-_MODELS = ", ".join(f"{task.defaults.converged.model} for {name}" for name, task in TASKS.items())
 
 Unlabelled = Annotated[
     list[str] | None,
@@ -20,12 +19,22 @@ Unlabelled = Annotated[
 ]
 
 
+def default_by_task(name: str) -> str:
+    """As the help states it: "mosaic for qa, ner; eda for classification"."""
+    tasks_of: dict[str, list[str]] = {}
+    for task in TASKS.values():
+        tasks_of.setdefault(getattr(task.defaults.converged, name), []).append(task.name)
+    return "; ".join(f"{value} for {', '.join(tasks)}" for value, tasks in tasks_of.items())
+
+
 def _flag(kind: Any, text: str, metavar: str = "N") -> Any:
     return Annotated[kind | None, option(text, metavar=metavar, panel=_PANEL)]
 
 
 _FLAGS = {
-    "model": _flag(str, f"The checkpoint to start from. Default: {_MODELS}.", "NAME"),
+    "model": _flag(
+        str, f"The checkpoint to start from. Default: {default_by_task('model')}.", "NAME"
+    ),
     "describe": _flag(
         list[str], "Say in plain words what a class or an entity type means.", "LABEL=WORDS"
     ),
