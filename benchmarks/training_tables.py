@@ -45,7 +45,7 @@ _PAPER = {
 }
 
 Row = Sequence[object]
-BySeed = dict[int, dict[str, Any]]
+BySeed = dict[Any, dict[str, Any]]  # or by set and seed, once pooled
 _RUNS = load_results()
 
 
@@ -99,8 +99,7 @@ def _unlabelled() -> Iterator[Row]:
 
 
 def _pooled(sets: Iterable[BySeed]) -> BySeed:
-    """The runs of several sets, with a key for each set and seed."""
-    return {1000 * at + seed: run for at, runs in enumerate(sets) for seed, run in runs.items()}
+    return {(at, seed): run for at, runs in enumerate(sets) for seed, run in runs.items()}
 
 
 def _hostile() -> Iterator[Row]:
