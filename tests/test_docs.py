@@ -158,10 +158,9 @@ def walk_through(number):
 
 def test_the_loop_learns_from_corrections_of_either_kind(cli, checkout, tiny_model):
     quick = ("--model", str(tiny_model), "--epochs", "1", "--min-steps", "2")
-    start, studio, to_editor, from_editor = (
+    start, to_studio, from_studio, to_editor, from_editor = (
         with_flags(block, "train", *quick) for block in walk_through(1)
     )
-    to_studio, from_studio = studio.split("\n", 1)
 
     def learnt_from(block):
         run_commands(cli, block)
@@ -170,7 +169,7 @@ def test_the_loop_learns_from_corrections_of_either_kind(cli, checkout, tiny_mod
 
     assert learnt_from(start) == (32, set())
     assert len(read_jsonl(Path("labelled.jsonl"))) == 24
-    run_commands(cli, to_studio + "\n" + to_editor)
+    run_commands(cli, to_studio + to_editor)
 
     # Each correction brings a type of its own, which shows that it was read.
     tasks = json.loads(Path("review.json").read_text())
