@@ -63,7 +63,9 @@ def test_with_no_colour_brackets_tell_everything(cli, tmp_path):
         "See [[cat]]. Two {+[MASK]+}."
         in cli("preview", path, *flags, "--method", "masking+masking+masking").out
     )
-    assert "<B>A dog." in cli("preview", path, *flags, "--method", "concat").out
+    joined = cli("preview", path, *flags, "--method", "concat").out
+    assert "<B>A dog." in joined and "<B>text from example B" in joined
+    assert "<B>" not in cli("preview", path, *flags, "--method", "masking").out
     assert (
         "[[Marie Curie|PER]]"
         in cli(

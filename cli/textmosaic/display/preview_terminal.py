@@ -15,7 +15,10 @@ def show(title: str, cards: list[Card]) -> None:
     out = console()
     coloured = out.color_system is not None and not out.no_color
     out.print(plain(title, "bold"))
-    out.print(Text("  ").join(_draw(stretch, coloured) for stretch in LEGEND))
+    legend = [_draw(stretch, coloured) for stretch in LEGEND]
+    if not coloured and any(line.source for card in cards for line in card.lines):
+        legend.append(plain("<B>text from example B"))
+    out.print(Text("  ").join(legend))
     for card in cards:
         grid = Table.grid(padding=(0, 2))
         grid.add_column(no_wrap=True)
