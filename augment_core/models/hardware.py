@@ -24,6 +24,8 @@ def find_hardware(precision: str = "auto") -> Hardware:
     device = accelerator.type if accelerator else "cpu"
     # cuDNN plans anew for each shape of batch, and nearly every batch of texts has its own.
     torch.backends.cuda.enable_cudnn_sdp(False)
+    # Despite its name, this keeps a CPU from computing attention in fp32 while it trains in bf16.
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
     if precision == "auto":
         precision = "bf16" if _bf16_is_faster(device) else "fp32"
     return Hardware(device, precision)
