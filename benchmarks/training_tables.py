@@ -152,7 +152,7 @@ def _paper() -> Iterator[Row]:
     yield "Data", "Questions", "Seeds", "`none`", "Gain of `concat`", "Gain of `mosaic`", "Paper"
     for (data, size), (none, *others) in _PAPER.items():
         baseline, *runs = (_runs(data, "paper", recipe, size) for recipe in _QA_RECIPES)
-        if seeds := set(baseline).intersection(*runs):
+        if seeds := set(baseline).intersection(*filter(None, runs)):
             baseline = {seed: baseline[seed] for seed in seeds}
             theirs = ", ".join([str(none), *(f"{score - none:+.1f}" for score in others)])
             gains = (_gain(own, baseline) for own in runs)
