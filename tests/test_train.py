@@ -133,6 +133,17 @@ def test_an_eval_set_calibrates_the_confidence(train, label, tmp_path):
     assert sum(confidences) / 40 == pytest.approx(0.75, abs=0.03)
 
 
+def test_a_tiny_eval_set_leaves_the_confidence_alone(train, label, tmp_path):
+    rows = [{"text": text, "label": text} for text in ("the", "of")]
+    train("classification", rows, "bert", "--epochs", 1)
+    alone = [row["confidence"] for row in label(rows)]
+    dev = write_jsonl(tmp_path / "dev.jsonl", [{"text": "the", "label": "the"}] * 3)
+    assert (
+        train("classification", rows, "bert", "--epochs", 1, "--eval", dev, "--overwrite").code == 0
+    )
+    assert [row["confidence"] for row in label(rows)] == alone
+
+
 def test_an_asking_teacher_leaves_a_tagger_that_transformers_runs(train, tmp_path):
     texts = tmp_path / "texts.txt"
     many = "".join(f"and lisbon in a {word} {word}s\n" for word in MADE_UP_WORDS[:499])

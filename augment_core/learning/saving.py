@@ -16,6 +16,9 @@ from augment_core.models.saved import TEXT_HASHES, save_model
 from augment_core.readers.model import MODEL_LABELLED
 from augment_core.text.sameness import short_hash
 
+# The share of right rows in a smaller eval set is a worse guide than the head's usual temperature.
+_ENOUGH_TO_CALIBRATE = 30
+
 
 def save_learnt(
     folder: Path,
@@ -25,9 +28,9 @@ def save_learnt(
     evaluations: Mapping[str, Evaluation],
     more_facts: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """Returns the facts in the folder's note. An eval set also calibrates the confidence."""
+    """Returns the facts in the folder's note. A large eval set calibrates the confidence."""
     head, base = learnt.head, learner.checkpoint.name
-    if "eval" in evaluations:
+    if "eval" in evaluations and len(evaluations["eval"].outputs) >= _ENOUGH_TO_CALIBRATE:
         head.spec = replace(head.spec, temperature=evaluations["eval"].temperature(head))
     identity = identify(base)
     facts = {
