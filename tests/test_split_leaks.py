@@ -123,6 +123,24 @@ def test_an_earlier_splits_train_set_splits_like_any_file(split):
     assert (again, "source" in notes) == (list(split(rows)[1:]), False)
 
 
+def test_the_paragraphs_of_an_article(split):
+    rows = [
+        {
+            "title": f"Town {at // 4}",
+            "context": f"Street {at}",
+            "question": "?",
+            "answer": "Street",
+            "answer_start": 0,
+        }
+        for at in range(40)
+    ]
+    assert "--group title" in split(rows, task="qa")[0]
+    notes, train, dev = split(rows, "--group", "title", task="qa")
+    assert (shared(train, dev, lambda row: row["title"]), "--group" in notes) == (set(), False)
+    some_untitled = [row | {"title": "" if at else "Town"} for at, row in enumerate(rows)]
+    assert "--group" not in split(some_untitled, task="qa")[0]
+
+
 def test_the_documents_of_a_conll_file(split, cli, tmp_path):
     (path := tmp_path / "news.conll").write_text(
         "".join(

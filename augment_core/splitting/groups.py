@@ -193,10 +193,16 @@ def _suggest_ties(corpus: Corpus, roots: list[int], report: Report) -> None:
         report.notify(
             "Some rows share an id. If they belong together, give ", Option("--group", "id"), "."
         )
-    if len(set(documents := _documents(corpus))) > 1 and is_scattered(documents):
-        report.notify(
-            "The sentences of one document may land in different sets. To keep documents whole, "
-            "give ",
-            Option("--group", DOCUMENT),
-            ".",
-        )
+    titles = _stored_cells(corpus, "title") if "title" in corpus.fields else []
+    articles = [title or position for position, title in enumerate(titles)]
+    for column, wholes, parts, whole in (
+        (DOCUMENT, _documents(corpus), "sentences", "document"),
+        ("title", articles, "paragraphs", "article"),
+    ):
+        if len(set(wholes)) > 1 and is_scattered(wholes):
+            report.notify(
+                f"The {parts} of one {whole} may land in different sets. To keep {whole}s whole, "
+                "give ",
+                Option("--group", column),
+                ".",
+            )
