@@ -201,8 +201,7 @@ def test_classes_can_be_corrected_in_a_spreadsheet(cli, checkout, tiny_encoder):
 
 
 def test_only_the_names_that_were_kept_are_used(cli, checkout, llm):  # noqa: F811
-    grow, rest = walk_through(2)
-    cut, use = rest.split("\n", 1)
+    grow, cut, use = walk_through(2)
     run_commands(cli, with_flags(grow, "preview", *llm.flags))  # a tiny model knows no names
     subprocess.run(cut, shell=True, check=True)
     run_commands(cli, use)
