@@ -16,7 +16,7 @@ from augment_core.models.saved import TEXT_HASHES, save_model
 from augment_core.readers.model import MODEL_LABELLED
 from augment_core.text.sameness import short_hash
 
-# The share of right rows in a smaller eval set is a worse guide than the head's usual temperature.
+# Rows. A few lucky ones could set a temperature at which every label looks certain.
 _ENOUGH_TO_CALIBRATE = 30
 
 

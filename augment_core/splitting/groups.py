@@ -194,6 +194,7 @@ def _suggest_ties(corpus: Corpus, roots: list[int], report: Report) -> None:
             "Some rows share an id. If they belong together, give ", Option("--group", "id"), "."
         )
     titles = _stored_cells(corpus, "title") if "title" in corpus.fields else []
+    # A row with no title is an article of its own.
     articles = [title or position for position, title in enumerate(titles)]
     for column, wholes, parts, whole in (
         (DOCUMENT, _documents(corpus), "sentences", "document"),
