@@ -47,7 +47,7 @@ class Balance(Resource):
 
 
 def balance(context: Context) -> Indices:
-    """Repeat the examples of each rare class or entity type, up to the count of the commonest."""
+    """Repeat examples until each class or entity type is as common as the commonest."""
     return context[Balance].copies
 
 

@@ -24,7 +24,7 @@ def mention_replace(
     types: str = "",
     same: str = "",
 ) -> Plan | None:
-    """With chance alpha, replace each entity with one of its type, from the data or `names`."""
+    """With chance alpha, replace each entity with another of the same type."""
     alike = same == "yes" if same else bool(names)
     return _replace_mentions(example, draws, context, context[ListedNames], alpha, alike=alike)
 
@@ -74,7 +74,7 @@ def _replace_mentions(
 def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """With chance alpha, replace each token with one from the data that has the same tag."""
+    """With chance alpha, replace each token with another that has the same tag."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
@@ -92,7 +92,7 @@ def token_replace(
 def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """With chance alpha, shuffle the tokens of each entity, and of each run between entities."""
+    """With chance alpha, shuffle the tokens within each entity, and between entities."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):

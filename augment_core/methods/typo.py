@@ -59,7 +59,7 @@ _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 def typo(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.05, kind: str = "keyboard"
 ) -> Plan | None:
-    """Misspell each word with chance alpha. The kind is keyboard, ocr or case."""
+    """Misspell each word with chance alpha. `kind` is keyboard, ocr or case."""
     edits: list[Edit] = []
     for start, end in free_words(example, context):
         if not draws.chance(alpha):

@@ -25,7 +25,7 @@ _OPTIONS = {"k": whole_number(1, 100), "check": MODEL}
 def rewrite(
     example: Example, draws: Draws, context: Context, *, k: int = 4, check: str = ""
 ) -> Plan | Example | None:
-    """Paraphrase the text, or in QA the question, with `--llm`."""
+    """Paraphrase the text with `--llm`. In QA, paraphrase the question."""
     original = context.corpus[example.sources[0]]
     if (example.text, example.companion) != (original.text, original.companion):
         return None  # an earlier rewrite or ask has taken the place of what the model saw

@@ -29,7 +29,7 @@ from augment_core.text.units import Range
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
-    """With chance alpha, mask a random ending of each unprotected sentence."""
+    """In each unprotected sentence, with chance alpha, mask from a random word to the end."""
     row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
@@ -96,7 +96,7 @@ def simple_xri(
     alpha: float = 0.5,
     partners: str = "careful",
 ) -> Plan | None:
-    """With chance alpha, put another text at the start or the end."""
+    """With chance alpha, add a partner's whole text before or after this one."""
     if not draws.chance(alpha):
         return None
     piece = context[Partners].borrow(example, draws, whole, careful=partners == "careful")
