@@ -81,7 +81,7 @@ def _gain(runs: BySeed, baseline: BySeed) -> str:
 
 
 def _defaults() -> Iterator[Row]:
-    yield "Data", "Seeds", "Score", "Lowest", "Highest"
+    yield "Data", "Seeds", "Mean score", "Lowest", "Highest"
     for data, name in NAMES.items():
         if scores := list(map(_score, (runs := _plain(data)).values())):
             spread = (f"{min(scores):.1f}", f"{max(scores):.1f}") if len(runs) > 1 else ("", "")
@@ -138,7 +138,7 @@ def _least_sure() -> Iterator[Row]:
         "Rows added",
         "Seeds",
         "Gain over random rows",
-        "How much longer they are",
+        "Words, compared with random rows",
     )
     rows = list(map(json.loads, RESULTS.with_name("least_sure.jsonl").read_text().splitlines()))
     for data, name in NAMES.items():
@@ -149,14 +149,14 @@ def _least_sure() -> Iterator[Row]:
 
 
 def _paper() -> Iterator[Row]:
-    yield "Data", "Questions", "Seeds", "`none`", "Gain of `concat`", "Gain of `mosaic`", "Paper"
+    yield "Data", "Questions", "Run by", "`none`", "Gain of `concat`", "Gain of `mosaic`"
     for (data, size), (none, *others) in _PAPER.items():
         baseline, *runs = (_runs(data, "paper", recipe, size) for recipe in _QA_RECIPES)
         if seeds := set(baseline).intersection(*filter(None, runs)):
             baseline = {seed: baseline[seed] for seed in seeds}
-            theirs = ", ".join([str(none), *(f"{score - none:+.1f}" for score in others)])
-            gains = (_gain(own, baseline) for own in runs)
-            yield NAMES[data], size, len(seeds), _mean(baseline), *gains, theirs
+            gains = (_gain(own, baseline) or "Not run" for own in runs)
+            yield NAMES[data], size, f"Us, {len(seeds)} seeds", _mean(baseline), *gains
+            yield "", "", "The paper", none, *(f"{score - none:+.1f}" for score in others)
 
 
 def _markdown(rows: Iterable[Row]) -> str:
