@@ -193,7 +193,7 @@ def test_classes_can_be_corrected_in_a_spreadsheet(cli, checkout, tiny_encoder):
     cli("label", "sample_data/inbox", "--model", "model", "--least-sure", 4, "-o", "review.xlsx")
     book = openpyxl.load_workbook("review.xlsx")
     assert [cell.value for cell in book.active[1]][3:] == ["confidence", "model_labelled"]
-    book.active.delete_cols(4, 2)
+    book.active.delete_cols(5)
     book.active["B2"] = "question"
     book.save("review.xlsx")
     facts = cli("train", first, "review.xlsx", *flags, "--json").json
