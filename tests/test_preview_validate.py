@@ -74,6 +74,15 @@ def test_with_no_colour_brackets_tell_everything(cli, tmp_path):
     )
 
 
+def test_an_example_that_lends_a_name_shows_only_that_name(cli, tmp_path):
+    path = tmp_path / "in.conll"
+    path.write_text("Ada B-PER\nsings O\n\nAsk O\nMary B-PER\nShelley I-PER\ntoday O\n")
+    flags = ("--task", "ner", "--no-shuffle", "-n", 1)
+    lent = cli("preview", path, *flags, "--method", "mention-replace:alpha=1").out
+    assert re.search(r"name from B +\[\[Mary Shelley\|PER]]", lent) and "today" not in lent
+    assert re.search(r"before B +Ask", cli("preview", path, *flags, "--method", "concat").out)
+
+
 def test_in_colour_sources_differ_and_removed_text_is_struck_out(tmp_path):
     path = write_jsonl(tmp_path / "in", numbered_qa(2))
     out = run_process(

@@ -45,7 +45,12 @@ def lay_out(view: View, *, full: bool) -> Card:
     row = view.row
     lines = [Line("question", row["question"])] if "question" in row else []
     for source, stretches in enumerate(view.before):
-        lines.append(Line(f"before {letter(source)}", shortened(stretches, source), source))
+        given = [part for part in stretches if not part.removed and not part.text.isspace()]
+        if source and len(given) == 1 and given[0].label is not None:
+            # It only lent a name, so the rest of its text would be noise.
+            lines.append(Line(f"name from {letter(source)}", given, source))
+        else:
+            lines.append(Line(f"before {letter(source)}", shortened(stretches, source), source))
     lines.append(Line("after", shortened(view.after)))
     if "answers" in row:
         answers = zip(row["answers"]["text"], row["answers"]["answer_start"], strict=True)
