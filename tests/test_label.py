@@ -96,7 +96,7 @@ def test_every_format_makes_a_sound_folder(task, name, cli, tmp_path):
     flags = ("--model", STORED / "saved-1" / task, "--format", name, "--shard-size", 2)
     result = cli("label", STORED / DATA[task], *flags, "-o", tmp_path)
     assert result.code == 0, result.err
-    assert ("no place for the column model_labelled" in result.err) == (name == "conll")
+    assert ("no place for these columns: id, model_labelled" in result.err) == (name == "conll")
     checked = cli("validate", tmp_path)
     assert checked.code == 0, checked.out
     assert "A model gave these labels" in (tmp_path / "README.md").read_text()

@@ -62,4 +62,4 @@ def test_split_keeps_the_marks(cli, tmp_path):
 def test_conll_has_no_place_for_the_marks_and_says_so(convert, tmp_path):
     result = convert(write_jsonl(tmp_path / "in", [row(0, 0.25)]), "ner", "--format", "conll")
     assert result.out.startswith("Ada\tB-PER\n")
-    assert "no place for the column model_labelled" in result.err and "nor for ids" in result.err
+    assert "no place for these columns: id, model_labelled, confidence." in result.err

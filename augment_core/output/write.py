@@ -49,8 +49,7 @@ def write_rows(
 def _export(source: RowSource, output: Output, report: Report) -> Export:
     file_format, sizes = output.format, source.epoch_sizes
     if file_format.roles and (lost := [n for n in _MODEL_COLUMNS if n in source.schema.names]):
-        names = " or ".join(lost)
-        report.notify(f"{file_format.name} has no place for the column {names}, nor for ids.")
+        report.notify(f"{file_format.name} has no place for these columns: id, {', '.join(lost)}.")
     most_rows = min(max(sizes), output.shard_size) if output.is_folder else sum(sizes)
     target = Target(TASKS[output.task], source.schema, source.corpus, source.lang, most_rows)
     if file_format.prepare:
