@@ -158,7 +158,7 @@ def walk_through(number):
 
 def test_the_loop_learns_from_corrections_of_either_kind(cli, checkout, tiny_model):
     quick = ("--model", str(tiny_model), "--epochs", "1", "--min-steps", "2")
-    start, to_studio, from_studio, to_editor, from_editor = (
+    start, to_studio, from_studio, to_editor, from_editor, finish = (
         with_flags(block, "train", *quick) for block in walk_through(1)
     )
 
@@ -184,6 +184,9 @@ def test_the_loop_learns_from_corrections_of_either_kind(cli, checkout, tiny_mod
     untagged = re.sub(r"\t\S+", "\tO", Path("review.conll").read_text())
     Path("review.conll").write_text(untagged.replace("\tO", "\tB-EDITOR", 1))
     assert learnt_from(from_editor) == (40, {"EDITOR"})
+
+    run_commands(cli, finish)
+    assert len(read_jsonl(Path("final.jsonl"))) == 24
 
 
 def test_classes_can_be_corrected_in_a_spreadsheet(cli, checkout, tiny_encoder):
