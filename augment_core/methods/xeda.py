@@ -29,7 +29,7 @@ from augment_core.text.units import Range
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
-    """Mask the ends of unprotected sentences. alpha is the chance for each sentence."""
+    """With chance alpha, mask the last words of each unprotected sentence."""
     row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
