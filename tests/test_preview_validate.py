@@ -64,7 +64,7 @@ def test_with_no_colour_brackets_tell_everything(cli, tmp_path):
         in cli("preview", path, *flags, "--method", "masking+masking+masking").out
     )
     joined = cli("preview", path, *flags, "--method", "concat").out
-    assert "<B>A dog." in joined and "<B>text from example B" in joined
+    assert "<B>A dog." in joined and "<A>from example A  <B>from example B" in joined
     assert "<B>" not in cli("preview", path, *flags, "--method", "masking").out
     assert (
         "[[Marie Curie|PER]]"

@@ -17,7 +17,7 @@ def show(title: str, cards: list[Card]) -> None:
     out.print(plain(title, "bold"))
     legend = [_draw(stretch, coloured) for stretch in LEGEND]
     if not coloured and any(line.source for card in cards for line in card.lines):
-        legend.append(plain("<B>text from example B"))
+        legend.append(plain("<A>from example A  <B>from example B"))
     out.print(Text("  ").join(legend))
     for card in cards:
         grid = Table.grid(padding=(0, 2))
