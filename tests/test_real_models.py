@@ -31,7 +31,7 @@ def test_a_released_cache_gives_its_rows_with_no_model(reply_cache, monkeypatch,
 
 def test_the_page_shows_rows_of_those_runs():
     page = (ROOT / "docs/language-models.md").read_text(encoding="utf-8")
-    table = page.split("## Real rows")[1].split("##")[0]
+    table = page.split("## Examples")[1].split("##")[0]
     shown = [line.split(" | ")[2] for line in table.splitlines() if line.startswith("| `")]
     rows = [row for run in STORED_RUNS for row in run["rows"] if row["model_written"]]
     texts = "\n".join(
