@@ -328,7 +328,7 @@ def test_a_stray_line_above_a_document_gets_the_blame(content, read):
     assert "line 1, column 1: not valid JSON" in " ".join(error.split())
 
 
-@pytest.mark.parametrize("other", ["Card", " card ", "card.", "ｃａｒｄ"])
+@pytest.mark.parametrize("other", ["Card", " card ", "card.", "ｃａｒｄ", "crad", "Cadr"])
 def test_labels_that_look_alike_get_a_notice(other, read):
     files = {
         "classification": [{"text": "lost it", "label": label} for label in ("card", other)],
@@ -340,3 +340,9 @@ def test_labels_that_look_alike_get_a_notice(other, read):
         assert "look alike" in result.err
         assert repr(other) in " ".join(result.err.split())
         assert "look alike" not in read(rows[:1], task).err
+
+
+@pytest.mark.parametrize("labels", [("LABEL_12", "LABEL_21"), ("AB", "BA"), ("LOC", "DOC")])
+def test_labels_that_are_merely_close_get_no_notice(labels, read):
+    rows = [{"text": "lost it", "label": label} for label in labels]
+    assert "look alike" not in read(rows, "classification").err

@@ -5,7 +5,7 @@ Both stay as they are, since some data does mean "a" and "A" as two, or "a,b" as
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from augment_core.base.errors import Message, Option, excerpt, first_few, plural
 from augment_core.readers.model import Report
@@ -14,15 +14,13 @@ from augment_core.text.sameness import compared_form
 _LIST_SEPARATORS = ",;|"
 _OTHER_SEPARATORS = "+&#/ "  # these also stand in single names, such as "very good" or "food#price"
 _ENTITY_TAG = re.compile(r"[BI]-\S+")
+_SWAPPED_LENGTHS = range(3, 40)  # "AB" and "BA" are codes, and a longer label is a sentence
 
 
 def note_suspicious_labels(
     labels: Collection[str], report: Report, *, can_be_parted: bool = False
 ) -> None:
-    spellings = defaultdict(list)
-    for label in labels:
-        spellings[compared_form(label).removesuffix(".")].append(label)
-    if alike := [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]:
+    if alike := [" and ".join(map(repr, group)) for group in _alike_labels(labels)]:
         report.notify(
             f"Some labels look alike, and count as different: {first_few(alike, '; ')}. "
             "If they mean the same, spell them one way in the input."
@@ -35,6 +33,21 @@ def note_suspicious_labels(
             f"{first_few(list(map(excerpt, glued)))}. Each counts as a label of its own. ",
             Message("Give ", flag, " to part them.") if can_be_parted else "Check the input.",
         )
+
+
+def _alike_labels(labels: Collection[str]) -> list[list[str]]:
+    """Groups that differ only in case, spacing, a full stop, or two letters typed out of order."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for label in labels:
+        form = compared_form(label).removesuffix(".")
+        spellings[next((one for one in _swaps(form) if one in spellings), form)].append(label)
+    return [group for group in spellings.values() if len(group) > 1]
+
+
+def _swaps(word: str) -> Iterator[str]:
+    for at in range(len(word) - 1 if len(word) in _SWAPPED_LENGTHS else 0):
+        if word[at : at + 2].isalpha():
+            yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
 
 def glued_labels(labels: Collection[str]) -> tuple[str, list[str]]:
