@@ -45,7 +45,9 @@ def _alike_labels(labels: Collection[str]) -> list[list[str]]:
 
 
 def _swaps(word: str) -> Iterator[str]:
-    for at in range(len(word) - 1 if len(word) in _SWAPPED_LENGTHS else 0):
+    if len(word) not in _SWAPPED_LENGTHS:
+        return
+    for at in range(len(word) - 1):
         if word[at : at + 2].isalpha():
             yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
