@@ -80,6 +80,7 @@ def test_an_example_that_lends_a_name_shows_only_that_name(cli, tmp_path):
     flags = ("--task", "ner", "--no-shuffle", "-n", 1)
     lent = cli("preview", path, *flags, "--method", "mention-replace:alpha=1").out
     assert re.search(r"name from B +\[\[Mary Shelley\|PER]]", lent) and "today" not in lent
+    assert re.search(r"after +\{\+\[\[Mary Shelley\|PER]]\+} sings", lent) and "<B>" not in lent
     assert re.search(r"before B +Ask", cli("preview", path, *flags, "--method", "concat").out)
 
 

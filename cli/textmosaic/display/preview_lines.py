@@ -44,14 +44,18 @@ def lay_out(view: View, *, full: bool) -> Card:
 
     row = view.row
     lines = [Line("question", row["question"])] if "question" in row else []
+    lenders = set()
     for source, stretches in enumerate(view.before):
         given = [part for part in stretches if not part.removed and not part.text.isspace()]
         if source and len(given) == 1 and given[0].label is not None:
             # It only lent a name, so the rest of its text would be noise.
             lines.append(Line(f"name from {letter(source)}", given, source))
+            lenders.add(source)
         else:
             lines.append(Line(f"before {letter(source)}", shortened(stretches, source), source))
-    lines.append(Line("after", shortened(view.after)))
+    # A lent name is drawn like a name from a list, or the row would look like two joined texts.
+    after = [part._replace(source=None) if part.source in lenders else part for part in view.after]
+    lines.append(Line("after", shortened(after)))
     if "answers" in row:
         answers = zip(row["answers"]["text"], row["answers"]["answer_start"], strict=True)
         listed = "; ".join(dict.fromkeys(f"{text} (at {start})" for text, start in answers))

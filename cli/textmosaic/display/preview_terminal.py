@@ -16,7 +16,7 @@ def show(title: str, cards: list[Card]) -> None:
     coloured = out.color_system is not None and not out.no_color
     out.print(plain(title, "bold"))
     legend = [_draw(stretch, coloured) for stretch in LEGEND]
-    if not coloured and any(line.source for card in cards for line in card.lines):
+    if not coloured and any(_is_mixed(line) for card in cards for line in card.lines):
         legend.append(plain("<A>from example A  <B>from example B"))
     out.print(Text("  ").join(legend))
     for card in cards:
@@ -35,10 +35,17 @@ def _colour(source: int) -> str:
     return _COLOURS[source % len(_COLOURS)]
 
 
+def _is_mixed(line: Line) -> bool:
+    """Whether it has text from several examples."""
+    if isinstance(line.stretches, str):
+        return False
+    return len({stretch.source for stretch in line.stretches} - {None}) > 1
+
+
 def _draw_line(line: Line, coloured: bool) -> Text:
     if isinstance(line.stretches, str):
         return plain(line.stretches)
-    mixed = len({stretch.source for stretch in line.stretches} - {None}) > 1
+    mixed = _is_mixed(line)
     text, source = Text(), None
     for stretch in line.stretches:
         if mixed and not coloured and stretch.source not in (None, source):
