@@ -128,7 +128,7 @@ def test_notices_come_first_and_progress_shows_in_a_pipe(trial):
     first_step = lines.index("none, 8 examples, seed 42: step 1 of 2")
     assert [line for line in lines[:first_step] if "none: 6 of 8 texts will be cut" in line]
     assert not [line for line in lines[first_step:] if line.startswith("Note:")]
-    assert lines[first_step + 1].startswith("Estimated time: ")
+    assert lines[first_step + 1].startswith("Estimated total time: ")
 
 
 def test_shared_texts_are_found_whatever_the_file(trial, tmp_path):

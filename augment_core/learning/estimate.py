@@ -44,7 +44,7 @@ class Estimate:
             seconds_per_step = (time.monotonic() - self._first_step_ended) / (done - 1)
             seconds = seconds_per_step * steps * self.work / self.timed_work / self.workers
             runs = f" for {plural(self.runs, 'run')}, {self.workers} at a time"
-            return f"Estimated time: {_roughly(seconds)}{runs if self.runs > 1 else ''}."
+            return f"Estimated total time: {_roughly(seconds)}{runs if self.runs > 1 else ''}."
         return None
 
 
