@@ -116,12 +116,28 @@ def test_a_text_may_have_several_classes_or_none(model, flags, more, train, labe
 
 
 def test_flags_of_fine_tuning_ask_for_it(train):
-    data = SAMPLES / FILES["classification"]
-    assert (
-        train("classification", data, "encoder", "--epochs", 1, "--json").json["head"]
-        == "classifying"
-    )
-    assert train("classification", data, "encoder", "--epochs", 1, "--head", "frozen").code == 2
+    data, quick = SAMPLES / FILES["classification"], ("--epochs", 1, "--overwrite")
+    implied = train("classification", data, "encoder", *quick, "--json")
+    assert implied.json["head"] == "classifying"
+    assert "Because of --epochs, the whole model is fine-tuned" in implied.err
+    named = train("classification", data, "encoder", *quick, "--head", "classifying")
+    assert named.code == 0 and "Because of" not in named.err
+    assert train("classification", data, "encoder", *quick, "--head", "frozen").code == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_short"),
+    [
+        (("--epochs", 2), True),
+        (("--epochs", 30), False),
+        (("--epochs", 2, "--min-steps", 1), False),
+    ],
+)
+def test_epochs_that_give_very_few_steps_get_a_notice(flags, is_short, train):
+    result = train("ner", PLACES, "bert", *flags)
+    assert result.code == 0
+    assert ("--epochs 2 gives less than half of the usual 120 steps" in result.err) == is_short
+    assert ("usual" in result.err) == is_short
 
 
 def test_an_eval_set_calibrates_the_confidence(train, label, tmp_path):

@@ -46,8 +46,7 @@ class Learner:
     def steps_of_student(self, examples: int) -> int:
         """No fewer than its teacher's, or it would not get through a large labelled set."""
         assert self.student
-        teachers = self.training.epochs_for(examples) * self.training.steps_per_epoch(examples)
-        return max(self.student.min_steps, teachers)
+        return max(self.student.min_steps, self.training.steps_for(examples))
 
     def as_long_as_a_student(self) -> "Learner":
         """For a fair comparison, in which longer training is not taken for a gain."""
@@ -75,12 +74,15 @@ class Start(NamedTuple):
     asked: Asked
     checkpoint: Checkpoint
     choices: list[Choice]
+    usual_choices: list[Choice]  # had no option of fine-tuning been given
     reads_only_english: bool  # although the data is in another language
 
     def learner(
         self, outputs: Outputs, examples: int, hardware: Hardware, report: Report
     ) -> Learner:
         training = training_for(self.choices, len(outputs.labels), examples)
+        usual = training_for(self.usual_choices, len(outputs.labels), examples)
+        _note_side_effects(self.asked, training, usual, examples, report)
         meanings = meanings_of(outputs.labels, self.asked.describe)
         spec = HeadSpec("", 0, self.settings.lang, meanings=meanings, **outputs._asdict())
         if self.reads_only_english:
@@ -107,6 +109,24 @@ def with_recipe(settings: Settings, recipe: str, model: str) -> Settings:
     return replace(settings, method=recipe, tokenizer=model if uses_tokenizer else None)
 
 
+def _note_side_effects(
+    asked: Asked, training: Training, usual: Training, examples: int, report: Report
+) -> None:
+    """People lower the epochs to save time, and do not expect another kind of model."""
+    if training.has_steps and not usual.has_steps:
+        report.notify(
+            "Because of ",
+            asked.of_fine_tuning[0],
+            ", the whole model is fine-tuned. By default, only a linear layer would be trained on "
+            "this data, which is much faster.",
+        )
+    elif asked.min_steps is None and 2 * training.steps_for(examples) < usual.min_steps:
+        report.notify(
+            Option("--epochs", asked.epochs),
+            f" gives less than half of the usual {usual.min_steps} steps, so expect a weak model.",
+        )
+
+
 def _note_questions(spec: HeadSpec, report: Report) -> None:
     if codes := [label for label in spec.labels if label and label not in spec.meanings]:
         report.notify(
@@ -129,4 +149,5 @@ def find_start(command: str, settings: Settings, asked: Asked, schedule: Schedul
             f"sequence-to-sequence model such as {schedule.model}.",
         )
     is_amiss = settings.lang != "en" and not asked.model and not schedule.multilingual_model
-    return Start(settings, asked, checkpoint, choices, is_amiss)
+    usual = choices_for(schedule, asked.without_fine_tuning(), checkpoint)
+    return Start(settings, asked, checkpoint, choices, usual, is_amiss)

@@ -52,6 +52,15 @@ class Asked:
         if (self.epochs or 0) > MOST_EPOCHS:
             raise UsageError(Option("--epochs"), f" can be {MOST_EPOCHS:,} at most.")
 
+    @property
+    def of_fine_tuning(self) -> list[Option]:
+        """The options that were given, of those that a frozen model has no use for."""
+        given = (name for name in _OF_FINE_TUNING if getattr(self, name) is not None)
+        return [Option(f"--{name.replace('_', '-')}") for name in given]
+
+    def without_fine_tuning(self) -> "Asked":
+        return replace(self, epochs=None, min_steps=None, batch_size=None, learning_rate=None)
+
 
 def schedule_for(task: Task, asked: Asked) -> Schedule:
     return task.defaults.paper if asked.schedule == "paper" else task.defaults.converged
@@ -80,7 +89,7 @@ def choices_for(schedule: Schedule, asked: Asked, checkpoint: Checkpoint) -> lis
             "a sentence encoder" if kind == SENTENCE_ENCODER else "a model that answers questions"
         )
         raise UsageError(Option("--head", head), f" needs {needs}, and {checkpoint.name} is none.")
-    if any(getattr(asked, name) is not None for name in _OF_FINE_TUNING):
+    if asked.of_fine_tuning:
         choices = [choice for choice in choices if choice.training.has_steps]
     if not choices:
         raise UsageError(Option("--head", head), " takes no epochs, steps, batch size or rate.")

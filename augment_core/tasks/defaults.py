@@ -44,6 +44,9 @@ class Training:
     def epochs_for(self, examples: int) -> int:
         return max(self.epochs, -(-self.min_steps // self.steps_per_epoch(examples)))
 
+    def steps_for(self, examples: int) -> int:
+        return self.epochs_for(examples) * self.steps_per_epoch(examples)
+
 
 class Choice(NamedTuple):
     """A way of training, and when it is the one to take."""
