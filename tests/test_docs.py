@@ -88,7 +88,8 @@ def test_the_python_page_runs(checkout, datasets, capsys):
     for code in blocks("python.md", "python"):
         if not re.search(r"\.(train|trial)\(", code):  # see below, and test_trainer.py
             exec(code, {})
-    assert "\n32 2\n" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "'answer_start': [" in printed and printed.count("\n16 [") == 3
 
 
 @pytest.fixture(scope="module")
@@ -221,8 +222,8 @@ def test_only_the_names_that_were_kept_are_used(cli, checkout, llm):  # noqa: F8
 
 
 def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
-    [block] = walk_through(3)
-    run_commands(cli, re.sub(r"google-bert/\S+", str(tiny_model), block))
+    prepare, answer = walk_through(3)
+    run_commands(cli, re.sub(r"google-bert/\S+", str(tiny_model), prepare))
     tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tiny_model)
 
     def lengths(rows):
@@ -232,3 +233,20 @@ def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
     rows = datasets.load_dataset("epochs", "epoch-003", split="train").to_list()
     assert max(lengths(rows)) <= 384 < min(lengths(sources.values()))
     check_rows("qa", "mosaic", rows, sources)
+
+    cli(
+        "train",
+        "epochs/epoch-000",
+        "--task",
+        "qa",
+        "--model",
+        tiny_model,
+        "--epochs",
+        1,
+        "-o",
+        "qa",
+    )
+    _, scored = run_commands(cli, re.sub(r"deepset/\S+", "qa", answer))
+    asked, answered = (read_jsonl(Path(name)) for name in ("articles/dev.jsonl", "answers.jsonl"))
+    assert [row["context"] for row in answered] == [row["context"] for row in asked]
+    assert "f1" in scored.out

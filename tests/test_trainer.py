@@ -107,7 +107,9 @@ def test_two_processes_share_each_fresh_epoch(recipe, model, tmp_path):
 
 
 def test_the_span_recipe_tags_each_entitys_tokens(recipe):
-    seen, scope = train(recipe("NER over character spans"))
+    code = recipe("NER over tokens").replace("ner.conll", "ner_doccano.jsonl")
+    encode = recipe("NER over character spans")
+    seen, scope = train(code.replace("\nlimits = ", f"\n{encode}\nlimits = "))
     tokenizer, tags = scope["tokenizer"], scope["tags"]
     trained = []
     for row in seen:
