@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/methods.md"
 # The file and the id of the example that shows a task, and the methods that it shows.
 SHOWN = {
-    "qa": ("qa_flat.jsonl", "q04", "crop mosaic masking xrd"),
-    "classification": ("classification.csv", "0", "sr ri rs rd typo"),
+    "qa": ("qa_flat.jsonl", "q04", "crop mosaic masking"),
+    "classification": ("classification.csv", "0", "sr rs typo"),
     "ner": ("ner.conll", "0", "mention-replace token-replace segment-shuffle"),
 }
 Row = dict[str, Any]
@@ -32,7 +32,7 @@ def overview() -> str:
     rows = []
     for name, method in METHODS.items():
         options = [
-            f"`{key}=`" if value == "" else f"`{key}={value}`"
+            f"`{key}`" if value == "" else f"`{key}={value}`"
             for key, value in method.defaults.items()
             if key != "p"
         ]
