@@ -102,6 +102,12 @@ def test_ranges_of_length_fill_equally(score):
     assert [part["scores"]["f1"] for part in parts] == [100, 50, 0, 0, 0]
 
 
+def test_the_table_speaks_of_words_only_by_length(cli):
+    twice = ("score", SAMPLES / "ner.conll", SAMPLES / "ner.conll", "--task", "ner")
+    assert cli(*twice, "--by-length").out.split()[0] == "words"
+    assert cli(*twice).out.split()[0] == "examples"
+
+
 @pytest.mark.parametrize(
     "predictions",
     [

@@ -65,7 +65,8 @@ def score(
         (name, f"{part['examples']:,}", *(f"{value:.2f}" for value in part["scores"].values()))
         for name, part in (*parts, ("all", result))
     ]
-    console().print(table(("words", "examples", *result["scores"]), rows, numeric=range(1, 9)))
+    header = ("words" if parts else "", "examples", *result["scores"])
+    console().print(table(header, rows, numeric=range(1, 9)))
     if by_label := result.get("by_label"):
         say()
         console().print(_label_table(by_label))
