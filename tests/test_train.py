@@ -120,6 +120,7 @@ def test_flags_of_fine_tuning_ask_for_it(train):
     implied = train("classification", data, "encoder", *quick, "--json")
     assert implied.json["head"] == "classifying"
     assert "Because of --epochs, the whole model is fine-tuned" in implied.err
+    assert "less than half of the usual 160 steps" in implied.err
     named = train("classification", data, "encoder", *quick, "--head", "classifying")
     assert named.code == 0 and "Because of" not in named.err
     assert train("classification", data, "encoder", *quick, "--head", "frozen").code == 2

@@ -81,8 +81,7 @@ class Start(NamedTuple):
         self, outputs: Outputs, examples: int, hardware: Hardware, report: Report
     ) -> Learner:
         training = training_for(self.choices, len(outputs.labels), examples)
-        usual = training_for(self.usual_choices, len(outputs.labels), examples)
-        _note_side_effects(self.asked, training, usual, examples, report)
+        self._note_side_effects(training, len(outputs.labels), examples, report)
         meanings = meanings_of(outputs.labels, self.asked.describe)
         spec = HeadSpec("", 0, self.settings.lang, meanings=meanings, **outputs._asdict())
         if self.reads_only_english:
@@ -99,6 +98,26 @@ class Start(NamedTuple):
         taught = student and as_asked_of_a_student(student.training, self.asked, self.checkpoint)
         return Learner(self.checkpoint, training, spec, hardware, taught).trained_by(training)
 
+    def _note_side_effects(
+        self, training: Training, labels: int, examples: int, report: Report
+    ) -> None:
+        """People lower the epochs to save time, and do not expect another kind of model."""
+        asked, choices = self.asked, self.usual_choices
+        if training.has_steps and not training_for(choices, labels, examples).has_steps:
+            report.notify(
+                "Because of ",
+                asked.of_fine_tuning[0],
+                ", the whole model is fine-tuned. By default, only a linear layer would be "
+                "trained on this data, which is much faster.",
+            )
+        alike = [one for one in choices if one.training.head == training.head]
+        usual = training_for(alike, labels, examples).min_steps
+        if asked.min_steps is None and 2 * training.steps_for(examples) < usual:
+            report.notify(
+                Option("--epochs", asked.epochs),
+                f" gives less than half of the usual {usual} steps, so expect a weak model.",
+            )
+
     def settings_for(self, recipe: str) -> Settings:
         return with_recipe(self.settings, recipe, self.checkpoint.name)
 
@@ -107,24 +126,6 @@ def with_recipe(settings: Settings, recipe: str, model: str) -> Settings:
     """The mask token and every length follow the model's tokenizer."""
     uses_tokenizer = settings.max_length or settings.chunk or "masking" in recipe.lower()
     return replace(settings, method=recipe, tokenizer=model if uses_tokenizer else None)
-
-
-def _note_side_effects(
-    asked: Asked, training: Training, usual: Training, examples: int, report: Report
-) -> None:
-    """People lower the epochs to save time, and do not expect another kind of model."""
-    if training.has_steps and not usual.has_steps:
-        report.notify(
-            "Because of ",
-            asked.of_fine_tuning[0],
-            ", the whole model is fine-tuned. By default, only a linear layer would be trained on "
-            "this data, which is much faster.",
-        )
-    elif asked.min_steps is None and 2 * training.steps_for(examples) < usual.min_steps:
-        report.notify(
-            Option("--epochs", asked.epochs),
-            f" gives less than half of the usual {usual.min_steps} steps, so expect a weak model.",
-        )
 
 
 def _note_questions(spec: HeadSpec, report: Report) -> None:
