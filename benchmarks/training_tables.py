@@ -138,7 +138,7 @@ def _least_sure() -> Iterator[Row]:
         "Rows added",
         "Seeds",
         "Gain over random rows",
-        "Length, relative to random rows",
+        "Text length, relative to random rows",
     )
     rows = list(map(json.loads, RESULTS.with_name("least_sure.jsonl").read_text().splitlines()))
     for data, name in NAMES.items():

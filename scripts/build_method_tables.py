@@ -32,7 +32,7 @@ def overview() -> str:
     rows = []
     for name, method in METHODS.items():
         options = [
-            f"`{key}`" if value == "" else f"`{key}={value}`"
+            f"`{key}={'...' if value == '' else value}`"
             for key, value in method.defaults.items()
             if key != "p"
         ]

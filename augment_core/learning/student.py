@@ -25,6 +25,8 @@ from augment_core.settings import Settings
 from augment_core.text.units import Text
 
 _LABELLED_SHARE = 1 / 4  # of a student's batch
+# Mean dev F1 over three NER sets and three seeds: the teacher 56.9, a student without noise 61.7,
+# with masks 61.8, and with both kinds of noise 62.4.
 _ENTITY_NOISE = "mention-replace:alpha=0.3"
 _MASKED_SHARE = 0.15
 _TEXTS_TO_CALIBRATE_ON = 256
