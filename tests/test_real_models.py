@@ -38,7 +38,7 @@ def test_the_page_shows_rows_of_those_runs():
         " ".join(row.get("tokens") or [row.get(key, "") for key in ("text", "question", "context")])
         for row in rows
     )
-    assert len(shown) > 4
+    assert len(shown) == 4
     for cell in shown:
         assert cell.strip(" |").split(" → ")[0].replace("**", "") in texts
 

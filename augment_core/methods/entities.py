@@ -92,7 +92,7 @@ def token_replace(
 def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """With chance alpha, shuffle the tokens within each entity or untagged stretch."""
+    """Shuffle the tokens inside each entity and each run of O tags, with chance alpha."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):

@@ -21,7 +21,7 @@ def double(context: Context) -> Indices:
 
 
 def crop(rows: Rows, draws: BatchDraws, context: Context) -> Plans:
-    """Keep a random region that holds the answer, or all entities."""
+    """Keep a random excerpt. It always includes the answer (QA) or every entity (NER)."""
     return keep_ranges(rows, *mosaic(rows, draws, context))
 
 
@@ -31,7 +31,7 @@ def concat(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, In
 
 
 def mosaic(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, Indices]:
-    """Crop each example, then join it with random partners. In summarization, it only joins."""
+    """Like `concat`, but crop the texts first. Summarization texts are not cropped."""
     words = Croppable(rows, context)
     first, last = words.first_protected.copy(), words.last_protected.copy()
     cropped = words.counts > 0
