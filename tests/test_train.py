@@ -141,6 +141,14 @@ def test_epochs_that_give_very_few_steps_get_a_notice(flags, is_short, train):
     assert ("usual" in result.err) == is_short
 
 
+def test_rows_that_a_model_labelled_are_counted(train):
+    rows = [{"text": "the " * (n + 1), "label": n % 2, "model_labelled": n < 3} for n in range(8)]
+    told = train("classification", rows, "encoder").err
+    assert "3 of 8 examples are marked model_labelled" in told
+    checked = [{**row, "model_labelled": False} for row in rows]
+    assert "model_labelled" not in train("classification", checked, "encoder", "--overwrite").err
+
+
 def test_an_eval_set_calibrates_the_confidence(train, label, tmp_path):
     rows = [{"text": text, "label": text} for text in ("the", "of")]
     held_out = rows * 15 + [{"text": "the", "label": "of"}] * 10

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from augment_core.base.errors import Option, RunError, plural
+from augment_core.corpus.store import Corpus
 from augment_core.job.job import make_job
 from augment_core.job.loading import load_corpus
 from augment_core.job.recipe import load_recipe
@@ -20,7 +21,7 @@ from augment_core.learning.unlabelled import check_task, fit_for, sample_texts
 from augment_core.learning.watching import Stages, Watcher
 from augment_core.models.hardware import find_hardware
 from augment_core.models.saved import check_destination
-from augment_core.readers.model import Report
+from augment_core.readers.model import MODEL_LABELLED, Report
 from augment_core.settings import Settings
 from augment_core.tasks import TASKS
 
@@ -49,6 +50,7 @@ def train(request: Request, report: Report, watcher: Watcher) -> dict[str, Any]:
     )
     whole = load_corpus(request.inputs, settings, report)
     outputs, corpus = task.outputs(whole), take_sample(whole, settings, report)
+    _note_unchecked(corpus, report)
     sets = {}
     if request.held_out:
         given = request.held_out
@@ -82,6 +84,17 @@ def train(request: Request, report: Report, watcher: Watcher) -> dict[str, Any]:
     described = {"task": task.name, "head": spec.head, "labels": list(spec.labels)}
     seconds = round(time.monotonic() - began, 1)
     return {"folder": str(request.folder), **described, **facts, "seconds": seconds}
+
+
+def _note_unchecked(corpus: Corpus, report: Report) -> None:
+    marks = corpus.kept.get(MODEL_LABELLED)
+    if marks is not None and (count := marks.to_pylist().count(True)):
+        report.notify(
+            f"{count:,} of {plural(len(corpus), 'example')} are marked {MODEL_LABELLED}. They are "
+            "trained on, but count as unchecked, so ",
+            Option("--least-sure"),
+            " may offer them again. If you have checked them, delete that column.",
+        )
 
 
 def _announcement(learner: Learner, examples: int, unlabelled: int) -> str:
