@@ -92,7 +92,7 @@ def token_replace(
 def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """Shuffle the tokens inside each entity and each run of O tags, with chance alpha."""
+    """Cut the text at each entity's edges. Shuffle each piece's tokens with chance alpha."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
