@@ -24,7 +24,7 @@ def mention_replace(
     types: str = "",
     same: str = "",
 ) -> Plan | None:
-    """With chance alpha, replace each entity with another of the same type."""
+    """Replace entities with others of the same type. Each is replaced with chance alpha."""
     alike = same == "yes" if same else bool(names)
     return _replace_mentions(example, draws, context, context[ListedNames], alpha, alike=alike)
 
@@ -74,7 +74,7 @@ def _replace_mentions(
 def token_replace(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """With chance alpha, replace each token with another that has the same tag."""
+    """Replace tokens with others that have the same tag. Each is replaced with chance alpha."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
