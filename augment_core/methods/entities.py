@@ -92,7 +92,7 @@ def token_replace(
 def segment_shuffle(
     example: Example, draws: Draws, context: Context, *, alpha: float = 0.3
 ) -> Plan | None:
-    """Cut the text at each entity's edges. Shuffle each piece's tokens with chance alpha."""
+    """Shuffle the words within some entities, and within some untagged stretches of text."""
     edges, pinned = context[Words].of(example), _pinned(example, context)
     edits: list[Edit] = []
     for segment in segments(example):
