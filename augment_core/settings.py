@@ -104,7 +104,8 @@ class Settings(ReadSettings):
     shuffle: bool = setting(True, "Shuffle each epoch, or keep the order of the input.", ROWS)
     protect: tuple[str, ...] = setting(
         (),
-        "Never edit these words. Give them with commas between, or a file of them, or negations.",
+        "Never edit these words. Give them with commas between, or a file of them, or negations. "
+        "For qa, answer-sentence keeps the sentence around the answer.",
         ROWS,
         metavar="WORDS",
         repeats=True,

@@ -75,3 +75,22 @@ def test_a_word_is_found_in_either_unicode_form(listed, written):
     text = normalize(written, "un Café ou deux cafés glacés")
     made = texts(text, "rd:alpha=1", protect=[normalize(listed, "café"), "glace"])
     assert made == {normalize(written, "Café")}
+
+
+@pytest.mark.parametrize("max_length", [None, 14])
+@pytest.mark.parametrize("recipe", [*recipes("qa"), "rd:alpha=0.5+mosaic+crop"])
+def test_the_answer_s_sentence_can_be_kept_whole(recipe, max_length):
+    said = "The old town was founded by x{}x in 1902."
+    rows = [
+        qa_row(n, f"{TEXT if n % 2 else ''} {said.format(n)} {TEXT}", f"x{n}x") for n in range(30)
+    ]
+    options = {"protect": "Answer-Sentence", "max_length": max_length}
+    made = augment(rows, task="qa", method=recipe, **options)
+    assert all(said.format(row["source_ids"][0]) in row["context"] for row in made)
+    if "crop" in recipe:
+        assert any(TEXT not in row["context"] for row in made)
+
+
+def test_only_questions_have_an_answer_s_sentence():
+    with pytest.raises(UsageError, match="is for qa"):
+        augment(ROWS["ner"], task="ner", method="crop", protect="answer-sentence")

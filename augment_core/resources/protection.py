@@ -1,4 +1,4 @@
-"""Finding the words that --protect names."""
+"""Finding what --protect names: words, and the sentence around an answer."""
 
 import re
 import unicodedata
@@ -6,13 +6,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from augment_core.base.errors import Option, excerpt
+from augment_core.base.errors import Option, UsageError, excerpt
+from augment_core.resources.sentences import SentencesOnDemand
 from augment_core.resources.spec import Resource, Supplies
-from augment_core.rows.example import Example
+from augment_core.rows.example import Example, trimmed
 from augment_core.text.units import Span, as_string
 from augment_core.text.words import SPACED_LETTER
 
 NEGATIONS = "negations"
+ANSWER_SENTENCE = "answer-sentence"
 _NEGATING_WORDS = (
     *("no", "not", "never", "none", "nobody", "nothing", "nowhere", "neither", "nor", "cannot"),
     *("without", "hardly", "barely", "scarcely", "unable", "no one", "no longer"),
@@ -62,16 +64,35 @@ class WordFinder:
 class Protection(WordFinder, Resource):
     def __init__(self, supplies: Supplies) -> None:
         listed = supplies.settings.protect
-        super().__init__(listed)
+        words = [entry for entry in listed if entry.lower() != ANSWER_SENTENCE]
+        super().__init__(words)
+        self._task = supplies.task
+        self._sentences = supplies.get(SentencesOnDemand) if len(words) < len(listed) else None
+        if self._sentences and not self._task.has_question:
+            raise UsageError(Option("--protect", ANSWER_SENTENCE), " is for qa. Leave it out.")
         if NEGATIONS in map(str.lower, listed) and supplies.settings.lang != "en":
             english = " knows the English ones only. List any others."
             supplies.notify(Option("--protect", NEGATIONS), english)
-        if listed and not any(map(self.ranges, supplies.corpus)):
+        if words and not any(map(super().ranges, supplies.corpus)):
             supplies.notify(
-                f"No text holds {excerpt(', '.join(listed))}, so ",
+                f"No text holds {excerpt(', '.join(words))}, so ",
                 Option("--protect"),
                 " protects nothing. If that is meant as a file, check its path.",
             )
+
+    def __bool__(self) -> bool:
+        return super().__bool__() or self._sentences is not None
+
+    def ranges(self, example: Example) -> list[Span]:
+        found = super().ranges(example)
+        if self._sentences is None:
+            return found
+        # Found afresh, since a step keeps a row's breaks only if a later method needs them.
+        cuts = [0, *self._sentences.breaks(example.text), len(example.text)]
+        for start, end, _ in self._task.protected(example):
+            around = cuts[bisect_right(cuts, start) - 1], cuts[bisect_left(cuts, end)]
+            found.append((*trimmed(example, *around), None))
+        return found
 
 
 def _pattern(phrase: str) -> str:
