@@ -102,6 +102,19 @@ def test_a_row_that_cannot_fit_is_unchanged_and_counted(cli, tmp_path):
     assert "cropped to fit --max-length: 1" in result.err
 
 
+@pytest.mark.parametrize(
+    ("method", "limit", "is_told"),
+    [("concat", 5, True), ("concat", 14, False), ("mosaic", 5, False)],
+)
+def test_examples_that_leave_no_room_for_a_partner_get_a_warning(
+    method, limit, is_told, cli, tmp_path
+):
+    source = write_jsonl(tmp_path / "in", [ner_row(f"a b c x{n}/B-P d e f") for n in range(8)])
+    result = cli("augment", source, "--task", "ner", "--method", method, "--max-length", limit)
+    assert all(len(row["source_ids"]) == 1 for row in result.rows) == is_told
+    assert ("no room for a partner" in result.err) == is_told
+
+
 def test_long_originals_are_said_to_be_kept_whole(cli, tmp_path):
     source = write_jsonl(tmp_path / "in.jsonl", [ner_row("a b c F/B-P d e"), ner_row("G/B-P h")])
     flags = ("--task", "ner", "--max-length", 3, "--keep-original")

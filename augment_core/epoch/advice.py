@@ -12,6 +12,7 @@ from augment_core.resources.synonyms import Synonyms
 from augment_core.resources.written.candidates import Candidates
 
 _MAX_LENGTH = Option("--max-length")
+_MOST = 0.7  # of the rows
 
 
 def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
@@ -19,8 +20,17 @@ def row_warnings(job: Job, counts: Counter[str]) -> list[str]:
     warnings = _about_long_rows(job, counts)
     originals = len(job.corpus) * job.settings.epochs if job.settings.keep_original else 0
     made = counts["rows"] - originals
-    if not job.recipe.is_baseline and counts["unchanged"] - originals > 0.7 * made > 0:
+    if not job.recipe.is_baseline and counts["unchanged"] - originals > _MOST * made > 0:
         warnings.insert(0, Message("Most rows are unchanged: ", _why_unchanged(job, counts), "."))
+    methods = [step.method for step in job.recipe.steps if step.method.effect == "borrows"]
+    if methods and not any(one.crops for one in methods) and counts["trimmed"] > _MOST * made:
+        warnings.append(
+            Message(
+                "Most rows had to be cropped to fit ",
+                _MAX_LENGTH,
+                ", which leaves no room for a partner. Try mosaic, which crops before it joins.",
+            )
+        )
     return warnings
 
 
