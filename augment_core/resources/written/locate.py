@@ -38,6 +38,7 @@ class Protected:
             self._patterns[string] = _pattern(example.text[start:end])
             own = [(a - start, b - start, label) for a, b, label in spans if start <= a < end]
             if labels.setdefault(string, own) != own:
+                # A reply could mix up "Jordan" the person and "Jordan" the country.
                 raise RejectedError("one string has two labels")
         # What cannot be found again in the source cannot be trusted in a reply.
         try:
