@@ -106,7 +106,7 @@ def test_inputs_are_never_overwritten(convert, out, tmp_path):
 
 def test_a_single_file_is_replaced_only_on_request(cli, tmp_path):
     (path := tmp_path / "a.jsonl").write_text("mine")
-    assert "--overwrite" in cli(*RUN, "-o", path).err
+    assert "Choose another -o, or add --overwrite" in cli(*RUN, "-o", path).err
     assert files_in(tmp_path) == {"a.jsonl": b"mine"}
     cli(*RUN, "-o", path, "--overwrite")
     assert path.read_text() == cli(*RUN).out

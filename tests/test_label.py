@@ -218,7 +218,7 @@ def test_a_folder_is_not_taken_for_another_runs(cli, tmp_path):
         "--shard-size",
         5000,
     )
-    assert "Add --overwrite" in cli(*augment, "-o", tmp_path).err
+    assert "add --overwrite" in cli(*augment, "-o", tmp_path).err
 
 
 def test_python_labels_texts_and_never_opens_them(tmp_path):

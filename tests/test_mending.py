@@ -142,7 +142,7 @@ def test_shards_of_two_versions_never_mix(cli, out):
     as_of_an_earlier_release(out)
     (out / "epoch-001/shard-00000.arrow").unlink()
     (out / "epoch-000/shard-00000.arrow").write_bytes(b"rows that this version does not make")
-    assert "other versions. Add --overwrite" in cli(*RUN, "-o", out).err
+    assert "other versions. Choose another -o" in cli(*RUN, "-o", out).err
 
 
 def test_the_card_names_the_language_model(cli, out):

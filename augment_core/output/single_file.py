@@ -59,7 +59,8 @@ def open_output(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
 
 
 def in_the_way(what: str) -> RunError:
-    return RunError(f"{what}. Add ", OVERWRITE, " to replace it, or choose another ", OUTPUT, ".")
+    # The safe way comes first, since the file may hold someone's corrections.
+    return RunError(f"{what}. Choose another ", OUTPUT, ", or add ", OVERWRITE, " to replace it.")
 
 
 def take_lock(lock_file: Path, output: Path) -> BaseFileLock:
