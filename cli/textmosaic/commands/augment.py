@@ -24,8 +24,8 @@ FIRST_FLAGS = ("--output", "--epochs", "--seed")
 
 _DETAILS = {
     "risky_partners": (
-        "Rows whose borrowed text may repeat their own or answer their question, since no better "
-        "partner was found (more varied examples would help)"
+        "Rows whose added text may be a duplicate, or may answer the question "
+        "(more varied examples would help)"
     ),
     "trimmed": "Rows that were cropped to fit --max-length",
 }
