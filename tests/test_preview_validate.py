@@ -163,6 +163,15 @@ def test_validate_groups_repeated_problems(cli, tmp_path):
     assert [group["count"] for group in found["problem_groups"]] == [30, 1, 1]
 
 
+@pytest.mark.parametrize("slip", ["I-PER", "B_PER"])
+def test_validate_names_a_mistyped_tag_and_its_token(slip, cli, tmp_path):
+    (path := tmp_path / "a.conll").write_text("Ada\tB-PER\n\n" * 3 + f"Ask\tO\nHannah\t{slip}\n")
+    result = cli("validate", path, "--task", "ner")
+    said = " ".join(result.out.split())
+    assert f"'{slip}' on 'Hannah' (id '3'), which is read as 'B-PER'." in said
+    assert (result.code, said.endswith("No bad records, but 1 note to check.")) == (0, True)
+
+
 def test_a_quiet_validate_prints_nothing_of_a_sound_file(cli):
     assert cli("validate", SAMPLES / "ner.conll", "--task", "ner", "-q")[:2] == (0, "")
 

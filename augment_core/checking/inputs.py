@@ -67,16 +67,22 @@ def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
     scheme = corpus.tagging.scheme
     if not corpus.tagging.as_written:
         return
-    irregular = [
-        at
-        for at in range(len(corpus))
-        if (tags := corpus.cells(at)["ner_tags"]) != encode(len(tags), corpus.spans_of(at), scheme)
-    ]
-    if irregular:
-        report.notify(
-            f"{plural(len(irregular), 'sentence')} not in strict {scheme.name}, the first with id "
-            f"{corpus.ids.string(irregular[0])!r}. As in conlleval, a stray I- opens an entity."
-        )
+    irregular = []
+    for at in range(len(corpus)):
+        written = corpus.cells(at)["ner_tags"]
+        if written != (meant := encode(len(written), corpus.spans_of(at), scheme)):
+            irregular.append((at, written, meant))
+    if not irregular:
+        return
+    at, written, meant = irregular[0]
+    # The token is named too, since a CoNLL file shows no ids to search for.
+    token, tag, read_as = next(
+        one for one in zip(corpus.record(at).text, written, meant, strict=True) if one[1] != one[2]
+    )
+    report.notify(
+        f"Found irregular {scheme.name} tags in {plural(len(irregular), 'sentence')}. The first is "
+        f"{tag!r} on {token!r} (id {corpus.ids.string(at)!r}), which is read as {read_as!r}."
+    )
 
 
 def _spread(values: Sequence[int]) -> dict[str, int]:

@@ -52,11 +52,12 @@ def validate(
     else:
         if not is_quiet():
             show(result)
-        _say_notes(result)
+        for note in (notes := _notes(result)):
+            say(f"Note: {note}", "yellow")
         if problems:
             _say_problems(problems)
-        elif result.get("glued_labels"):
-            say("No bad records, but check the joined labels.", "yellow")
+        elif notes:
+            say(f"No bad records, but {plural(len(notes), 'note')} to check.", "yellow")
         elif not is_quiet():
             say("No problems.", "green")
     raise Exit(1 if problems else 0)
@@ -94,13 +95,12 @@ def _say_input(result: dict[str, Any]) -> None:
         say()
 
 
-def _say_notes(result: dict[str, Any]) -> None:
-    for reason, count in result.get("unusable", {}).items():
-        say(f"Note: {plural(count, 'unusable record')}: {reason}.", "yellow")
+def _notes(result: dict[str, Any]) -> list[str]:
+    unusable = result.get("unusable", {})
+    notes = [f"{plural(count, 'unusable record')}: {why}." for why, count in unusable.items()]
     if result.get("repaired"):
-        say(f"Note: {plural(result['repaired'], 'offset')} can be repaired.", "yellow")
-    for notice in result.get("notices", ()):
-        say(f"Note: {notice}", "yellow")
+        notes.append(f"{plural(result['repaired'], 'offset')} can be repaired.")
+    return [*notes, *result.get("notices", ())]
 
 
 def _say_problems(problems: list[dict[str, str]]) -> None:
