@@ -96,7 +96,7 @@ def simple_xri(
     alpha: float = 0.5,
     partners: str = "careful",
 ) -> Plan | None:
-    """With chance alpha, add a partner's whole text before or after this one."""
+    """With chance alpha, add a partner's whole text before or after the example."""
     if not draws.chance(alpha):
         return None
     piece = context[Partners].borrow(example, draws, whole, careful=partners == "careful")
