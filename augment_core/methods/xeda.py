@@ -69,7 +69,7 @@ def xri(
     n: int = 3,
     partners: str = "careful",
 ) -> Plan | None:
-    """Insert up to n sentences from other texts, each with chance alpha."""
+    """Insert sentences from other texts. On average, it inserts n times alpha of them."""
 
     def a_sentence(other: Example) -> Kept:
         return other, *trimmed(other, *draws.pick(sentences(other)))
