@@ -4,26 +4,27 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from augment_core.base.errors import DataError, plural
+from augment_core.base.errors import DataError, first_few, plural
 from augment_core.checking.findings import bad_records, fault
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import read_corpus
 from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
-from augment_core.tasks.suspicious import glued_labels
+from augment_core.tasks.suspicious import alike_labels, glued_labels
 from augment_core.text.tags import encode
 from augment_core.text.words import count_words
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
-    report = Report()
+    places: list[str] = []
+    report = Report(places=places)
     statistics: dict[str, Any] = {}
     fatal = []
     try:
         corpus = read_corpus(inputs, options, report)
         if len(corpus):
-            statistics = _statistics(corpus, TASKS[options.task], report)
+            statistics = _statistics(corpus, TASKS[options.task], places, report)
         elif not report.problems:
             fatal.append(fault("No usable records."))
     except DataError as error:
@@ -47,7 +48,7 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
+def _statistics(corpus: Corpus, task: Task, places: list[str], report: Report) -> dict[str, Any]:
     words = [count_words(corpus.text(number)) for number in range(len(corpus.texts))]
     lengths = {"text": [words[number] for number in corpus.text_of]}
     positions = range(len(corpus))
@@ -56,14 +57,24 @@ def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
     counted_of = task.counted_of or task.labels_of
     labels = Counter(label for position in positions for label in counted_of(corpus, position))
     found = {"examples": len(corpus), "distinct_texts": len(corpus.texts), **task.figures(corpus)}
+    if rarer := _rarer_spellings(labels):
+        first = {one: at for at in reversed(positions) for one in counted_of(corpus, at)}
+        listed = [f"{label!r} in the record at {places[first[label]]}" for label in rarer]
+        report.notify(f"Look for {first_few(listed, '; ')}.")
     if corpus.tokenized:
-        _note_irregular_tags(corpus, report)
+        _note_irregular_tags(corpus, places, report)
     spreads = {name: _spread(values) for name, values in lengths.items()}
     counts = {"labels": dict(labels.most_common()), "glued_labels": glued_labels(labels)[1]}
     return {**found, **counts, "words": spreads}
 
 
-def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
+def _rarer_spellings(labels: Counter[str]) -> list[str]:
+    """Of labels that look alike, all but the commonest."""
+    commonest_first = [label for label, _ in labels.most_common()]
+    return [label for group in alike_labels(commonest_first) for label in group[1:]]
+
+
+def _note_irregular_tags(corpus: Corpus, places: list[str], report: Report) -> None:
     scheme = corpus.tagging.scheme
     if not corpus.tagging.as_written:
         return
@@ -75,13 +86,12 @@ def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
     if not irregular:
         return
     at, written, meant = irregular[0]
-    # The token is named too, since a CoNLL file shows no ids to search for.
     token, tag, read_as = next(
         one for one in zip(corpus.record(at).text, written, meant, strict=True) if one[1] != one[2]
     )
     report.notify(
         f"Found irregular {scheme.name} tags in {plural(len(irregular), 'sentence')}. The first is "
-        f"{tag!r} on {token!r} (id {corpus.ids.string(at)!r}), which is read as {read_as!r}."
+        f"{tag!r} on {token!r}, in the record at {places[at]}. It is read as {read_as!r}."
     )
 
 

@@ -140,6 +140,8 @@ def _records(
                 found = report.unusable if is_sound else report.problems
                 found.append(Problem(file.name, place, error.reason, error.hint, value))
             else:
+                if report.places is not None:
+                    report.places.append(f"{file.name}, {place}")
                 yield record
         if shape.conclude:
             shape.conclude()

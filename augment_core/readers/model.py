@@ -141,6 +141,7 @@ class Report:
     repaired: int = 0
     renamed: int = 0
     given_ids: dict[str, str] = field(default_factory=dict)  # by what each was renamed to
+    places: list[str] | None = None  # of each sound record; only a caller that gives a list pays
 
     def notify(self, *parts: str | Option) -> None:
         if (notice := Message(*parts)) not in self.notices:

@@ -20,7 +20,7 @@ _SWAPPED_LENGTHS = range(3, 40)  # "AB" and "BA" are codes, and a longer label i
 def note_suspicious_labels(
     labels: Collection[str], report: Report, *, can_be_parted: bool = False
 ) -> None:
-    if alike := [" and ".join(map(repr, group)) for group in _alike_labels(labels)]:
+    if alike := [" and ".join(map(repr, group)) for group in alike_labels(labels)]:
         report.notify(
             f"Some labels look alike, and count as different: {first_few(alike, '; ')}. "
             "If they mean the same, spell them one way in the input."
@@ -35,7 +35,7 @@ def note_suspicious_labels(
         )
 
 
-def _alike_labels(labels: Collection[str]) -> list[list[str]]:
+def alike_labels(labels: Collection[str]) -> list[list[str]]:
     """Groups that differ only in case, spacing, a full stop, or two letters typed out of order."""
     spellings: dict[str, list[str]] = defaultdict(list)
     for label in labels:
