@@ -173,6 +173,12 @@ def test_validate_names_a_mistyped_tag_and_its_token(slip, cli, tmp_path):
     assert (result.code, said.endswith("No bad records, but 1 note to check.")) == (0, True)
 
 
+def test_a_row_from_one_example_is_shown_without_letters(cli):
+    flags = ("--task", "ner", "--method", "rd:alpha=0.5", "--rows", "1", "--no-shuffle")
+    shown = cli("preview", SAMPLES / "ner.conll", *flags).out
+    assert re.search(r"^Row 0\nbefore +(?!A )\S.*\nafter ", shown, re.MULTILINE), shown
+
+
 def test_validate_says_where_the_rarer_of_two_spellings_is(cli, tmp_path):
     (first := tmp_path / "a.conll").write_text("Ada\tB-PER\n\nIkea\tB-OGR\n")
     (second := tmp_path / "b.conll").write_text(

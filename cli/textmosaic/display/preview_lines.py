@@ -45,6 +45,7 @@ def lay_out(view: View, *, full: bool) -> Card:
     row = view.row
     lines = [Line("question", row["question"])] if "question" in row else []
     lenders = set()
+    is_joined = len(view.before) > 1  # letters tell sources apart, so a lone source needs none
     for source, stretches in enumerate(view.before):
         given = [part for part in stretches if not part.removed and not part.text.isspace()]
         if source and len(given) == 1 and given[0].label is not None:
@@ -52,7 +53,8 @@ def lay_out(view: View, *, full: bool) -> Card:
             lines.append(Line(f"name from {letter(source)}", given, source))
             lenders.add(source)
         else:
-            lines.append(Line(f"before {letter(source)}", shortened(stretches, source), source))
+            name = f"before {letter(source)}" if is_joined else "before"
+            lines.append(Line(name, shortened(stretches, source), source))
     # A lent name is drawn like a name from a list, or the row would look like two joined texts.
     after = [part._replace(source=None) if part.source in lenders else part for part in view.after]
     lines.append(Line("after", shortened(after)))
@@ -63,7 +65,8 @@ def lay_out(view: View, *, full: bool) -> Card:
     if view.label_column:
         lines.append(Line(view.label_column, str(row[view.label_column])))
     sources = ", ".join(f"{letter(at)} = {name}" for at, name in enumerate(row["source_ids"]))
-    return Card(f"Row {row['id']} ({'unchanged' if view.unchanged else sources})", lines)
+    remark = " (unchanged)" if view.unchanged else f" ({sources})" if is_joined else ""
+    return Card(f"Row {row['id']}{remark}", lines)
 
 
 def _shorten(stretch: Stretch, limit: int) -> Stretch:
