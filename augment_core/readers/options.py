@@ -84,7 +84,7 @@ def _labels_in(given: str) -> tuple[str, ...]:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
             Option("--labels"),
-            " takes names parted by commas, or a file that lists them from 0 with no gap. "
+            " takes names separated by commas, or a file that lists them from 0 with no gap. "
             f"{given!r} is neither ({error}).",
         ) from error
 

@@ -31,7 +31,7 @@ def note_suspicious_labels(
         report.notify(
             f"Found {plural(len(glued), 'label')} made of other labels joined by {separator!r}: "
             f"{first_few(list(map(excerpt, glued)))}. Each counts as a label of its own. ",
-            Message("Give ", flag, " to part them.") if can_be_parted else "Check the input.",
+            Message("Give ", flag, " to split them.") if can_be_parted else "Check the input.",
         )
 
 

@@ -119,12 +119,12 @@ def _fault(cells: list[str], table: Table, options: ReadOptions) -> str:
     if len(cells) != len(names) and (
         len(cells) < len(names) or "".join(cells[len(names) :]).strip()
     ):
-        parted = (
+        separators = (
             "tabs" if table.layout.separator == "\t" else "spaces; tokens with spaces need tabs"
         )
         return (
             f"uneven row: {plural(len(cells), 'column')} where other lines have {len(names)} "
-            f"(parted by {parted})"
+            f"(separated by {separators})"
         )
     tag = cells[names.index("ner_tags")]
     if not (tag == table.outside or is_tag(tag, options) or (table.is_io and is_type(tag))):

@@ -93,9 +93,10 @@ def _find_header(head: list[str], options: ReadOptions) -> _Header:
         tasks = options.tasks_for("conll")
         raise DataError("its lines end in tags. It looks like a CoNLL file, for ", tasks, ".")
     if options.input_format:
-        parted = "tabs" if options.input_format == "tsv" else "commas, semicolons or bars"
+        separators = "tabs" if options.input_format == "tsv" else "commas, semicolons or bars"
         advice = Message(
-            Option("--input-format", options.input_format), f" takes columns parted by {parted}."
+            Option("--input-format", options.input_format),
+            f" takes columns separated by {separators}.",
         )
     else:
         advice = Message("If you know its format, give ", Option("--input-format"), ".")
