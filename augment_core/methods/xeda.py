@@ -69,7 +69,7 @@ def xri(
     n: int = 3,
     partners: str = "careful",
 ) -> Plan | None:
-    """Insert sentences from other texts. On average, it inserts n times alpha of them."""
+    """Insert sentences from other texts. The average number inserted is `n * alpha`."""
 
     def a_sentence(other: Example) -> Kept:
         return other, *trimmed(other, *draws.pick(sentences(other)))
