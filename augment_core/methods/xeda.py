@@ -29,7 +29,7 @@ from augment_core.text.units import Range
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
-    """Mask the last part of some unprotected sentences. Each is picked with chance alpha."""
+    """Pick each unprotected sentence with chance alpha, and mask its last part."""
     row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
