@@ -168,8 +168,8 @@ def test_validate_names_a_mistyped_tag_and_its_token(slip, cli, tmp_path):
     (path := tmp_path / "a.conll").write_text("Ada\tB-PER\n\n" * 3 + f"Ask\tO\nHannah\t{slip}\n")
     result = cli("validate", path, "--task", "ner")
     said = " ".join(result.out.split())
-    assert f"'{slip}' on 'Hannah', in the record at" in said
-    assert "a.conll, line 7. It is read as 'B-PER'." in said
+    assert f"'{slip}' on 'Hannah', at" in said
+    assert "a.conll, line 8. It is read as 'B-PER'." in said
     assert (result.code, said.endswith("No bad records, but 1 note to check.")) == (0, True)
 
 
@@ -180,15 +180,19 @@ def test_a_row_from_one_example_is_shown_without_letters(cli):
 
 
 def test_validate_says_where_the_rarer_of_two_spellings_is(cli, tmp_path):
-    (first := tmp_path / "a.conll").write_text("Ada\tB-PER\n\nIkea\tB-OGR\n")
+    (first := tmp_path / "a.conll").write_text("Ada\tB-PER\n\nAt\tO\n# sic\nIkea\tB-OGR\n")
     (second := tmp_path / "b.conll").write_text(
         "a\tb\tc\n\n" + "Lego\tB-ORG\n\n" * 4 + "Bo\tB-per\n"
     )
     notices = cli("validate", first, second, "--task", "ner", "--json").json["notices"]
-    assert (
-        f"Look for 'OGR' in the record at {first}, line 3; "
-        f"'per' in the record at {second}, line 11."
-    ) in notices
+    assert (f"Look for 'OGR' at {first}, line 5; 'per' at {second}, line 11.") in notices
+
+
+def test_validate_places_a_rare_spelling_by_its_row_if_tokens_have_no_lines(cli, tmp_path):
+    rows = [{"text": "Win now", "label": label} for label in ("sapm", "spam", "spam")]
+    path = write_jsonl(tmp_path / "in.jsonl", rows)
+    notices = cli("validate", path, "--task", "classification", "--json").json["notices"]
+    assert f"Look for 'sapm' at {path}, line 1." in notices
 
 
 def test_a_quiet_validate_prints_nothing_of_a_sound_file(cli):

@@ -8,7 +8,7 @@ from augment_core.base.errors import DataError, first_few, plural
 from augment_core.checking.findings import bad_records, fault
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import read_corpus
-from augment_core.readers.model import Report
+from augment_core.readers.model import Place, Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
 from augment_core.tasks.suspicious import alike_labels, glued_labels
@@ -17,7 +17,7 @@ from augment_core.text.words import count_words
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
-    places: list[str] = []
+    places: list[Place] = []
     report = Report(places=places)
     statistics: dict[str, Any] = {}
     fatal = []
@@ -48,7 +48,7 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _statistics(corpus: Corpus, task: Task, places: list[str], report: Report) -> dict[str, Any]:
+def _statistics(corpus: Corpus, task: Task, places: list[Place], report: Report) -> dict[str, Any]:
     words = [count_words(corpus.text(number)) for number in range(len(corpus.texts))]
     lengths = {"text": [words[number] for number in corpus.text_of]}
     positions = range(len(corpus))
@@ -59,7 +59,7 @@ def _statistics(corpus: Corpus, task: Task, places: list[str], report: Report) -
     found = {"examples": len(corpus), "distinct_texts": len(corpus.texts), **task.figures(corpus)}
     if rarer := _rarer_spellings(labels):
         first = {one: at for at in reversed(positions) for one in counted_of(corpus, at)}
-        listed = [f"{label!r} in the record at {places[first[label]]}" for label in rarer]
+        listed = [_locate(label, corpus, first[label], places) for label in rarer]
         report.notify(f"Look for {first_few(listed, '; ')}.")
     if corpus.tokenized:
         _note_irregular_tags(corpus, places, report)
@@ -74,7 +74,13 @@ def _rarer_spellings(labels: Counter[str]) -> list[str]:
     return [label for group in alike_labels(commonest_first) for label in group[1:]]
 
 
-def _note_irregular_tags(corpus: Corpus, places: list[str], report: Report) -> None:
+def _locate(label: str, corpus: Corpus, at: int, places: list[Place]) -> str:
+    spans = corpus.spans_of(at) if corpus.tokenized else ()
+    token = next((start for start, _, own in spans if own == label), None)
+    return f"{label!r} at {places[at].of(token)}"
+
+
+def _note_irregular_tags(corpus: Corpus, places: list[Place], report: Report) -> None:
     scheme = corpus.tagging.scheme
     if not corpus.tagging.as_written:
         return
@@ -86,12 +92,11 @@ def _note_irregular_tags(corpus: Corpus, places: list[str], report: Report) -> N
     if not irregular:
         return
     at, written, meant = irregular[0]
-    token, tag, read_as = next(
-        one for one in zip(corpus.record(at).text, written, meant, strict=True) if one[1] != one[2]
-    )
+    token = next(token for token, tag in enumerate(written) if tag != meant[token])
     report.notify(
         f"Found irregular {scheme.name} tags in {plural(len(irregular), 'sentence')}. The first is "
-        f"{tag!r} on {token!r}, in the record at {places[at]}. It is read as {read_as!r}."
+        f"{written[token]!r} on {corpus.record(at).text[token]!r}, at {places[at].of(token)}. "
+        f"It is read as {meant[token]!r}."
     )
 
 

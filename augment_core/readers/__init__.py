@@ -11,6 +11,7 @@ from augment_core.readers.model import (
     STDIN,
     BadRecordError,
     FileReport,
+    Place,
     Problem,
     Record,
     Report,
@@ -127,7 +128,7 @@ def _records(
     with opener.open(given, options, report) as source:
         file.format, file.layout = source.container, source.layout
         rows, shape = options.schema.shaper(source, options, report)
-        for place, value, fault in rows:
+        for place, value, fault, token_lines in rows:
             file.records += 1
             try:
                 if fault:
@@ -141,7 +142,7 @@ def _records(
                 found.append(Problem(file.name, place, error.reason, error.hint, value))
             else:
                 if report.places is not None:
-                    report.places.append(f"{file.name}, {place}")
+                    report.places.append(Place(file.name, place, token_lines))
                 yield record
         if shape.conclude:
             shape.conclude()

@@ -36,6 +36,21 @@ class Row(NamedTuple):
     value: Any
     # Why the item could not be parsed, in which case `value` is its text, or is unusable.
     fault: "str | UnusableRecordError" = ""
+    token_lines: Sequence[int] = ()  # if each token has a line of its own
+
+
+class Place(NamedTuple):
+    """Where a sound record stands."""
+
+    file: str
+    row: str
+    token_lines: Sequence[int]
+
+    def of(self, token: int | None) -> str:
+        """The token's own line if it has one, or else the record's place."""
+        if token is None or not self.token_lines:
+            return f"{self.file}, {self.row}"
+        return f"{self.file}, line {self.token_lines[token]}"
 
 
 class Layout(NamedTuple):
@@ -141,7 +156,7 @@ class Report:
     repaired: int = 0
     renamed: int = 0
     given_ids: dict[str, str] = field(default_factory=dict)  # by what each was renamed to
-    places: list[str] | None = None  # of each sound record; only a caller that gives a list pays
+    places: list[Place] | None = None  # filled only if the caller gives a list
 
     def notify(self, *parts: str | Option) -> None:
         if (notice := Message(*parts)) not in self.notices:

@@ -162,4 +162,4 @@ def _sentence(
         del row[table.layout.counter[0]]
     if comments:
         row["comments"] = comments
-    return Row(f"line {block[0][0]}", row)
+    return Row(f"line {block[0][0]}", row, token_lines=[number for number, _, _ in block])

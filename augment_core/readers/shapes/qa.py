@@ -46,7 +46,7 @@ def flatten(rows: Iterator[Row], options: ReadOptions, report: Report) -> Iterat
 
 
 def _unnest(row: Row, key: str, report: Report) -> Iterator[Row]:
-    place, value, fault = row
+    place, value, fault, _ = row
     if fault or not isinstance(value, dict) or key not in value:
         yield row
     elif not isinstance(value[key], list):
