@@ -8,7 +8,7 @@ from augment_core.base.errors import DataError, first_few, plural
 from augment_core.checking.findings import bad_records, fault
 from augment_core.corpus.store import Corpus
 from augment_core.job.loading import read_corpus
-from augment_core.readers.model import Place, Report
+from augment_core.readers.model import Report
 from augment_core.readers.options import ReadOptions
 from augment_core.tasks import TASKS, Task
 from augment_core.tasks.suspicious import alike_labels, glued_labels
@@ -17,14 +17,13 @@ from augment_core.text.words import count_words
 
 
 def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
-    places: list[Place] = []
-    report = Report(places=places)
+    report = Report(keeps_places=True)
     statistics: dict[str, Any] = {}
     fatal = []
     try:
         corpus = read_corpus(inputs, options, report)
         if len(corpus):
-            statistics = _statistics(corpus, TASKS[options.task], places, report)
+            statistics = _statistics(corpus, TASKS[options.task], report)
         elif not report.problems:
             fatal.append(fault("No usable records."))
     except DataError as error:
@@ -48,39 +47,44 @@ def check_input(inputs: Iterable[Any], options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _statistics(corpus: Corpus, task: Task, places: list[Place], report: Report) -> dict[str, Any]:
+def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
     words = [count_words(corpus.text(number)) for number in range(len(corpus.texts))]
     lengths = {"text": [words[number] for number in corpus.text_of]}
     positions = range(len(corpus))
     for name in corpus.fields.keys() - {"title"}:
         lengths[name] = [count_words(corpus.fields[name].string(at)) for at in positions]
     counted_of = task.counted_of or task.labels_of
-    labels = Counter(label for position in positions for label in counted_of(corpus, position))
+    labels: Counter[str] = Counter()
+    first_at: dict[str, int] = {}
+    for position in positions:
+        for label in counted_of(corpus, position):
+            labels[label] += 1
+            first_at.setdefault(label, position)
     found = {"examples": len(corpus), "distinct_texts": len(corpus.texts), **task.figures(corpus)}
-    if rarer := _rarer_spellings(labels):
-        first = {one: at for at in reversed(positions) for one in counted_of(corpus, at)}
-        listed = [_locate(label, corpus, first[label], places) for label in rarer]
-        report.notify(f"Look for {first_few(listed, '; ')}.")
+    _note_rarer_spellings(corpus, labels, first_at, report)
     if corpus.tokenized:
-        _note_irregular_tags(corpus, places, report)
+        _note_irregular_tags(corpus, report)
     spreads = {name: _spread(values) for name, values in lengths.items()}
     counts = {"labels": dict(labels.most_common()), "glued_labels": glued_labels(labels)[1]}
     return {**found, **counts, "words": spreads}
 
 
-def _rarer_spellings(labels: Counter[str]) -> list[str]:
-    """Of labels that look alike, all but the commonest."""
-    commonest_first = [label for label, _ in labels.most_common()]
-    return [label for group in alike_labels(commonest_first) for label in group[1:]]
+def _note_rarer_spellings(
+    corpus: Corpus, labels: Counter[str], first_at: dict[str, int], report: Report
+) -> None:
+    """Of labels that look alike, say where all but the commonest first occur."""
+    listed = []
+    for group in alike_labels([label for label, _ in labels.most_common()]):
+        for label in group[1:]:
+            at = first_at[label]
+            spans = corpus.spans_of(at) if corpus.tokenized else ()
+            token = next((start for start, _, own in spans if own == label), None)
+            listed.append(f"{label!r} at {report.places[at].of(token)}")
+    if listed:
+        report.notify(f"Look for {first_few(listed, '; ')}.")
 
 
-def _locate(label: str, corpus: Corpus, at: int, places: list[Place]) -> str:
-    spans = corpus.spans_of(at) if corpus.tokenized else ()
-    token = next((start for start, _, own in spans if own == label), None)
-    return f"{label!r} at {places[at].of(token)}"
-
-
-def _note_irregular_tags(corpus: Corpus, places: list[Place], report: Report) -> None:
+def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
     scheme = corpus.tagging.scheme
     if not corpus.tagging.as_written:
         return
@@ -95,8 +99,8 @@ def _note_irregular_tags(corpus: Corpus, places: list[Place], report: Report) ->
     token = next(token for token, tag in enumerate(written) if tag != meant[token])
     report.notify(
         f"Found irregular {scheme.name} tags in {plural(len(irregular), 'sentence')}. The first is "
-        f"{written[token]!r} on {corpus.record(at).text[token]!r}, at {places[at].of(token)}. "
-        f"It is read as {meant[token]!r}."
+        f"{written[token]!r} on {corpus.record(at).text[token]!r}, "
+        f"at {report.places[at].of(token)}. It is read as {meant[token]!r}."
     )
 
 

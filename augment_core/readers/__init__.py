@@ -141,7 +141,7 @@ def _records(
                 found = report.unusable if is_sound else report.problems
                 found.append(Problem(file.name, place, error.reason, error.hint, value))
             else:
-                if report.places is not None:
+                if report.keeps_places:
                     report.places.append(Place(file.name, place, token_lines))
                 yield record
         if shape.conclude:

@@ -156,7 +156,8 @@ class Report:
     repaired: int = 0
     renamed: int = 0
     given_ids: dict[str, str] = field(default_factory=dict)  # by what each was renamed to
-    places: list[Place] | None = None  # filled only if the caller gives a list
+    keeps_places: bool = False  # off by default, since they take memory for every record
+    places: list[Place] = field(default_factory=list)  # in the order of the sound records
 
     def notify(self, *parts: str | Option) -> None:
         if (notice := Message(*parts)) not in self.notices:
