@@ -65,8 +65,10 @@ def lay_out(view: View, *, full: bool) -> Card:
     if view.label_column:
         lines.append(Line(view.label_column, str(row[view.label_column])))
     sources = ", ".join(f"{letter(at)} = {name}" for at, name in enumerate(row["source_ids"]))
-    remark = " (unchanged)" if view.unchanged else f" ({sources})" if is_joined else ""
-    return Card(f"Row {row['id']}{remark}", lines)
+    heading = f"Row {row['id']}"
+    if view.unchanged or is_joined:
+        heading += f" ({'unchanged' if view.unchanged else sources})"
+    return Card(heading, lines)
 
 
 def _shorten(stretch: Stretch, limit: int) -> Stretch:
