@@ -221,11 +221,15 @@ def test_only_the_names_that_were_kept_are_used(cli, checkout, llm):  # noqa: F8
     assert all(pair in kept for pair in used)
 
 
-def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
-    prepare, answer = walk_through(3)
-    run_commands(cli, re.sub(r"google-bert/\S+", str(tiny_model), prepare))
-    tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tiny_model)
+@pytest.fixture
+def tokenizer(cli, checkout, tiny_model, datasets):
+    """The tiny model's tokenizer, after the QA walk-through has written its epochs."""
+    split, augment, _ = walk_through(3)
+    run_commands(cli, split + re.sub(r"distilbert/\S+", str(tiny_model), augment))
+    return pytest.importorskip("transformers").AutoTokenizer.from_pretrained(tiny_model)
 
+
+def test_from_articles_to_epochs_that_fit(tokenizer, datasets):
     def lengths(rows):
         return [len(tokenizer.encode(row["question"], row["context"])) for row in rows]
 
@@ -234,19 +238,34 @@ def test_from_articles_to_epochs_that_fit(cli, checkout, tiny_model, datasets):
     assert max(lengths(rows)) <= 384 < min(lengths(sources.values()))
     check_rows("qa", "mosaic", rows, sources)
 
-    cli(
-        "train",
-        "epochs/epoch-000",
-        "--task",
-        "qa",
-        "--model",
-        tiny_model,
-        "--epochs",
-        1,
-        "-o",
-        "qa",
-    )
-    _, scored = run_commands(cli, re.sub(r"deepset/\S+", "qa", answer))
+
+def test_the_qa_script_trains_on_each_answer_in_order(cli, tokenizer, tiny_model, datasets):
+    pytest.importorskip("accelerate")
+    [script] = blocks("walkthroughs.md", "python")
+    with pytest.importorskip("watched_training").watching() as seen:
+        exec(re.sub(r'distilbert/[^"]+', str(tiny_model), script), scope := {})
+    trained = [
+        (row["input_ids"], row["input_ids"][row["start_positions"] : row["end_positions"] + 1])
+        for row in seen
+    ]
+    assert trained == [
+        (
+            tokenizer.encode(row["question"], row["context"]),
+            tokenizer.encode(row["answers"]["text"][0])[1:-1],
+        )
+        for epoch in range(10)
+        for row in datasets.load_dataset("epochs", f"epoch-{epoch:03}", split="train")
+    ]
+
+    unanswerable = {"question": "Who?", "context": "Nobody.", "answers": {"text": []}}
+    assert scope["encode"](unanswerable)["end_positions"] == 0
+
+    _, scored = run_commands(cli, walk_through(3)[2])
     asked, answered = (read_jsonl(Path(name)) for name in ("articles/dev.jsonl", "answers.jsonl"))
     assert [row["context"] for row in answered] == [row["context"] for row in asked]
     assert "f1" in scored.out
+
+
+def test_the_qa_walk_through_shows_a_sound_row(cli, checkout):
+    Path("row.jsonl").write_text(blocks("walkthroughs.md", "json")[0].replace("\n", ""))
+    assert "No problems." in cli("validate", "row.jsonl", "--task", "qa").out

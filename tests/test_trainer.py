@@ -129,21 +129,3 @@ def test_the_span_recipe_tags_each_entitys_tokens(recipe):
     ]
     for start in (0, 16, 32):
         assert sorted(trained[start : start + 16]) == sorted(expected[start : start + 16])
-
-
-def test_the_qa_recipe_points_at_each_answer(recipe, model):
-    seen, scope = train(recipe("QA"))
-    tokenizer = scope["tokenizer"]
-    options = {"method": "mosaic", "epochs": 3, "max_length": 384, "tokenizer": str(model)}
-    expected = [
-        (
-            tokenizer.encode(row["question"], row["context"]),
-            tokenizer.encode([*row["answers"]["text"], "[CLS]"][0])[1:-1],
-        )
-        for row in augment(SAMPLES / "qa_squad.json", task="qa", **options)
-    ]
-    trained = [
-        (row["input_ids"], row["input_ids"][row["start_positions"] : row["end_positions"] + 1])
-        for row in seen
-    ]
-    assert sorted(trained) == sorted(expected)
