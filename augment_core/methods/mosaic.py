@@ -31,7 +31,7 @@ def concat(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, In
 
 
 def mosaic(rows: Rows, draws: BatchDraws, context: Context) -> tuple[Indices, Indices]:
-    """Like `concat`, but crop the texts first. Summarization texts are not cropped."""
+    """Crop each text, then join. For summarization, it is the same as `concat`."""
     words = Croppable(rows, context)
     first, last = words.first_protected.copy(), words.last_protected.copy()
     cropped = words.counts > 0
