@@ -29,7 +29,7 @@ from augment_core.text.units import Range
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
-    """Mask unprotected sentences, from a random word to the end. alpha is the share to edit."""
+    """With chance alpha, give each unprotected sentence a masked ending of random length."""
     row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
