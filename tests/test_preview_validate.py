@@ -169,8 +169,17 @@ def test_validate_names_a_mistyped_tag_and_its_token(slip, cli, tmp_path):
     result = cli("validate", path, "--task", "ner")
     said = " ".join(result.out.split())
     assert f"'{slip}' on 'Hannah', at" in said
-    assert "a.conll, line 8. It is read as 'B-PER'." in said
+    assert "a.conll, line 8 (read as 'B-PER')." in said
     assert (result.code, said.endswith("No bad records, but 1 note to check.")) == (0, True)
+
+
+def test_validate_gives_the_lines_of_several_irregular_tags(cli, tmp_path):
+    sentence = "Ada\tB-PER\nsaw\tO\nOslo\tI-LOC\nand\tO\nRome\tI-LOC\n\n"
+    (path := tmp_path / "a.conll").write_text(sentence * 6 + "Bo\tB-PER\n\n" * 40)
+    said = " ".join(cli("validate", path, "--task", "ner").out.split())
+    assert "Found 12 irregular IOB2 tags" in said
+    assert list(map(int, re.findall(r"line (\d+)", said))) == [3, 5, 9]
+    assert "and 9 more" in said
 
 
 def test_a_row_from_one_example_is_shown_without_letters(cli):

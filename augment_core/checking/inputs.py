@@ -88,20 +88,19 @@ def _note_irregular_tags(corpus: Corpus, report: Report) -> None:
     scheme = corpus.tagging.scheme
     if not corpus.tagging.as_written:
         return
-    irregular = []
+    listed = []
     for at in range(len(corpus)):
         written = corpus.cells(at)["ner_tags"]
         if written != (meant := encode(len(written), corpus.spans_of(at), scheme)):
-            irregular.append((at, written, meant))
-    if not irregular:
-        return
-    at, written, meant = irregular[0]
-    token = next(token for token, tag in enumerate(written) if tag != meant[token])
-    report.notify(
-        f"Found irregular {scheme.name} tags in {plural(len(irregular), 'sentence')}. The first is "
-        f"{written[token]!r} on {corpus.record(at).text[token]!r}, "
-        f"at {report.places[at].of(token)}. It is read as {meant[token]!r}."
-    )
+            words, place = corpus.record(at).text, report.places[at]
+            listed += [
+                f"{tag!r} on {words[token]!r}, at {place.of(token)} (read as {meant[token]!r})"
+                for token, tag in enumerate(written)
+                if tag != meant[token]
+            ]
+    if listed:
+        found = plural(len(listed), f"irregular {scheme.name} tag")
+        report.notify(f"Found {found}: {first_few(listed, '; ')}.")
 
 
 def _spread(values: Sequence[int]) -> dict[str, int]:
