@@ -127,6 +127,14 @@ def test_ids_are_strings_positions_or_made_unique(convert, tmp_path):
     assert "2 repeated ids" in result.err
 
 
+@pytest.mark.parametrize(("ids", "is_numbering"), [((None, "0"), True), (("q", "q"), False)])
+def test_the_notice_of_repeated_ids_shows_one_and_its_cause(ids, is_numbering, convert, tmp_path):
+    rows = [qa_row(0, "a", "a") | {"id": name} for name in ids]
+    said = convert(write_jsonl(tmp_path / "in", rows), "qa").err
+    assert f"The first is '{ids[1]}'." in said
+    assert ("without an id are numbered" in said) == is_numbering
+
+
 @pytest.mark.parametrize(
     "text",
     [

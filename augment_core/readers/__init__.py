@@ -67,8 +67,15 @@ def read_records(
 
 
 def note_renamed_ids(report: Report) -> None:
-    if report.renamed:
-        report.notify(f"Made {plural(report.renamed, 'repeated id')} unique with #2, #3 and so on.")
+    if not report.renamed:
+        return
+    first = next(iter(report.given_ids.values()))
+    # The user may have written this id only once.
+    numbering = " Examples without an id are numbered from 0, which can cause a repeat."
+    report.notify(
+        f"Made {plural(report.renamed, 'repeated id')} unique with #2, #3 and so on. "
+        f"The first is {excerpt(first)}.{numbering if first.isdigit() else ''}"
+    )
 
 
 def refuse_bad_input(report: Report, options: ReadOptions, usable: int) -> None:
