@@ -267,5 +267,5 @@ def test_the_qa_script_trains_on_each_answer_in_order(cli, tokenizer, tiny_model
 
 
 def test_the_qa_walk_through_shows_a_sound_row(cli, checkout):
-    Path("row.jsonl").write_text(blocks("walkthroughs.md", "json")[0].replace("\n", ""))
+    Path("row.jsonl").write_text(blocks("walkthroughs.md", "json")[0])
     assert "No problems." in cli("validate", "row.jsonl", "--task", "qa").out
