@@ -29,7 +29,7 @@ from augment_core.text.units import Range
 def masking(
     rows: Rows, draws: BatchDraws, context: Context, *, alpha: float = 1.0, token: str = ""
 ) -> Plans:
-    """Mask the last words of unprotected sentences. Each sentence is picked with chance alpha."""
+    """Mask unprotected sentences, each with chance alpha, from a random word to the end."""
     row, ranges = free_sentences(rows, context.protected_in(rows)).flat()
     words = context[EditableWords].within(rows, row, ranges)
 
