@@ -182,6 +182,12 @@ def test_validate_gives_the_lines_of_several_irregular_tags(cli, tmp_path):
     assert "and 9 more" in said
 
 
+@pytest.mark.parametrize(("right", "lines"), [(1, ["1", "3"]), (2, ["1"])])
+def test_validate_finds_a_misspelt_label_even_in_a_tie(right, lines, cli, tmp_path):
+    (path := tmp_path / "a.conll").write_text("Cork\tB-LCO\n\n" + "Oslo\tB-LOC\n\n" * right)
+    assert re.findall(r"line (\d+)", cli("validate", path, "--task", "ner").out) == lines
+
+
 def test_a_row_from_one_example_is_shown_without_letters(cli):
     flags = ("--task", "ner", "--method", "rd:alpha=0.5", "--rows", "1", "--no-shuffle")
     shown = cli("preview", SAMPLES / "ner.conll", *flags).out
@@ -189,7 +195,9 @@ def test_a_row_from_one_example_is_shown_without_letters(cli):
 
 
 def test_validate_says_where_the_rarer_of_two_spellings_is(cli, tmp_path):
-    (first := tmp_path / "a.conll").write_text("Ada\tB-PER\n\nAt\tO\n# sic\nIkea\tB-OGR\n")
+    (first := tmp_path / "a.conll").write_text(
+        "Ada\tB-PER\n\nAt\tO\n# sic\nIkea\tB-OGR\nCy\tB-PER\n"
+    )
     (second := tmp_path / "b.conll").write_text(
         "a\tb\tc\n\n" + "Lego\tB-ORG\n\n" * 4 + "Bo\tB-per\n"
     )

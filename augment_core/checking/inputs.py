@@ -72,10 +72,11 @@ def _statistics(corpus: Corpus, task: Task, report: Report) -> dict[str, Any]:
 def _note_rarer_spellings(
     corpus: Corpus, labels: Counter[str], first_at: dict[str, int], report: Report
 ) -> None:
-    """Of labels that look alike, say where all but the commonest first occur."""
+    """Of labels that look alike, say where each first occurs, unless it outnumbers the others."""
     listed = []
     for group in alike_labels([label for label, _ in labels.most_common()]):
-        for label in group[1:]:
+        is_tie = labels[group[0]] == labels[group[1]]
+        for label in group if is_tie else group[1:]:
             at = first_at[label]
             spans = corpus.spans_of(at) if corpus.tokenized else ()
             token = next((start for start, _, own in spans if own == label), None)
