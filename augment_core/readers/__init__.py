@@ -51,8 +51,6 @@ def read_records(
         try:
             for record in _records(given, options, report, opener):
                 name = unique = str(position + file.records - 1) if record.id is None else record.id
-                if name in taken:
-                    report.renamed += 1
                 while unique in taken:
                     copies[name] = copies.get(name, 1) + 1
                     unique = f"{name}#{copies[name]}"

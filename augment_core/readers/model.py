@@ -154,10 +154,14 @@ class Report:
     pointers: set[str] = field(default_factory=set)
     token_columns: dict[str, TokenColumn] = field(default_factory=dict)
     repaired: int = 0
-    renamed: int = 0
     given_ids: dict[str, str] = field(default_factory=dict)  # by what each was renamed to
     keeps_places: bool = False  # off by default, since they take memory for every record
     places: list[Place] = field(default_factory=list)  # in the order of the sound records
+
+    @property
+    def renamed(self) -> int:
+        """How many records got another id, because theirs was taken."""
+        return len(self.given_ids)
 
     def notify(self, *parts: str | Option) -> None:
         if (notice := Message(*parts)) not in self.notices:
