@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+import torch
 import transformers
 
 
@@ -36,3 +37,5 @@ if __name__ == "__main__":
     with watching() as seen:
         runpy.run_path(script, run_name="__main__")
     Path(log + os.environ["RANK"]).write_text(json.dumps(seen))
+    # Left running, a thread of the group may free a tensor while Python exits, and that aborts.
+    torch.distributed.destroy_process_group()
